@@ -1,0 +1,250 @@
+// Generated from src/protocol. Rewrite it with `UPDATE=1 cargo test typescript`.
+
+export type Answer = { "type": "cells", lease: string, cells: Array<CellSummary>, kernel: KernelChoice, } | { "type": "cell", json: string, } | { "type": "applied", saved: Saved, } | { "type": "stale" } | { "type": "shown" } | { "type": "taken_over" } | { "type": "refused", why: Refusal, };
+
+export type Ask = { "type": "probe" } | { "type": "cell", cell_id: string, } | { "type": "apply", 
+/**
+ * From the latest probe. Once it has expired, nothing is applied.
+ */
+lease: string, ops: Array<Op>, 
+/**
+ * Set when `ops` store the outputs of this run, which then ends. If the user has taken
+ * the cell over, the answer is `taken_over`.
+ */
+run: string | null, } | { "type": "progress", run: string, cell_id: string, execution_count: number | null, 
+/**
+ * How many outputs of this run's previous `progress` stand; `outputs` replace the rest.
+ * It is 0 the first time that a page hears of a run.
+ */
+keep: number, outputs: Record<string, unknown>[], };
+
+/**
+ * An image sent with a message.
+ */
+export type Attachment = { 
+/**
+ * `image/png`, `image/jpeg`, `image/gif` or `image/webp`.
+ */
+mime: string, base64: string, };
+
+export type CellKind = "code" | "markdown" | "raw" | "unknown";
+
+/**
+ * A cell without its outputs and metadata.
+ */
+export type CellSummary = { id: string, kind: CellKind, source: string, execution_count: number | null, 
+/**
+ * False if the cell's metadata says so.
+ */
+editable: boolean, deletable: boolean, };
+
+/**
+ * The body of `chat` and `send`.
+ */
+export type ChatRequest = { message: string, thread_id?: string, images?: Array<Attachment>, 
+/**
+ * The file browser's folder.
+ */
+current_directory?: string, 
+/**
+ * A document's path, `JupyterLab Launcher`, `Terminal: <title>` or a tab's title.
+ */
+focused_widget?: string, 
+/**
+ * The 0-based index of the active cell of the focused notebook.
+ */
+active_cell?: number, selected_text?: string, 
+/**
+ * `cell_<i>` (0-based), `line_<n>` or `lines_<a>-<b>` (1-based).
+ */
+selection_metadata?: string, mentions?: Array<Mention>, };
+
+/**
+ * What the user was looking at when they sent a message.
+ */
+export type Context = { 
+/**
+ * The file browser's folder.
+ */
+current_directory?: string, 
+/**
+ * A document's path, `JupyterLab Launcher`, `Terminal: <title>` or a tab's title.
+ */
+focused_widget?: string, 
+/**
+ * The 0-based index of the active cell of the focused notebook.
+ */
+active_cell?: number, selected_text?: string, 
+/**
+ * `cell_<i>` (0-based), `line_<n>` or `lines_<a>-<b>` (1-based).
+ */
+selection_metadata?: string, mentions?: Array<Mention>, };
+
+/**
+ * A change of text as the hunks of a unified diff: lines start with `@@`, `+`, `-` or a space.
+ */
+export type Diff = { hunks: string, added: number, removed: number, };
+
+/**
+ * One thing that happened in a thread. A thread's events are its whole transcript.
+ */
+export type Event = { "type": "turn_started", message: string, context: Context, 
+/**
+ * Ids for the `image` route.
+ */
+images: Array<string>, } | { "type": "text", message_id: string, text: string, } | { "type": "reasoning", message_id: string, text: string, } | { "type": "tool_call", message_id: string, call: ToolCall, 
+/**
+ * One line for people, such as "Running cell 4".
+ */
+title: string, } | { "type": "tool_result", id: string, name: string, ok: boolean, 
+/**
+ * What the model is told.
+ */
+text: string, duration_ms: number | null, step: Step, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "undone", undone: number[], kept: Array<Kept>, };
+
+export type Failure = { 
+/**
+ * A name for programs, such as `MissingKey`.
+ */
+kind: string, 
+/**
+ * The cause and the fix.
+ */
+message: string, };
+
+export type FromPage = { "type": "watch", thread_id: string, after: number, } | { "type": "notebooks", open: Array<OpenNotebook>, } | { "type": "renamed", from: string, to: string, } | { "type": "answer", id: number, answer: Answer, };
+
+export type Health = { status: HealthStatus, agent_loaded: boolean, ready: boolean, 
+/**
+ * The cause and the fix, unless the agent is ready.
+ */
+message: string, agent_name?: string, };
+
+export type HealthStatus = "healthy" | "needs_setup" | "agent_not_loaded";
+
+/**
+ * A change that undo left alone, because the user's later work would have been lost.
+ */
+export type Kept = { change: number, reason: string, };
+
+/**
+ * The kernel that a notebook asks for.
+ */
+export type KernelChoice = { name: string | null, language: string | null, };
+
+/**
+ * An event and its place in the thread.
+ */
+export type Logged = { 
+/**
+ * Rises by one from 1.
+ */
+seq: number, 
+/**
+ * Milliseconds since 1970.
+ */
+at: number, event: Event, };
+
+/**
+ * A file or cell that the user pointed at, with `@` or with "Fix" or "Explain".
+ */
+export type Mention = { path: string, 
+/**
+ * 0-based. Absent for a whole file.
+ */
+cell_index?: number, 
+/**
+ * The cell's source as the user saw it.
+ */
+source?: string, 
+/**
+ * The text of the output that the user asked about.
+ */
+output?: string, };
+
+/**
+ * A change to a notebook. Each names its cell by id and is harmless to repeat.
+ *
+ * A list of operations applies in order, and whole or not at all. `tests/fixtures/ops.json`
+ * holds the Rust and TypeScript implementations to the same results.
+ */
+export type Op = { "op": "insert", id: string, after: string | null, 
+/**
+ * A cell in nbformat's form. An `id` in it is ignored.
+ */
+cell: Record<string, unknown>, } | { "op": "set_source", id: string, expected: string, source: string, } | { "op": "delete", id: string, expected: string, } | { "op": "set_outputs", id: string, outputs: Record<string, unknown>[], execution_count: number | null, 
+/**
+ * True for what a kernel has just made; stored outputs keep the trust that they had.
+ */
+trusted: boolean, };
+
+export type OpenNotebook = { path: string, 
+/**
+ * The user has changed its cells since the last load or save.
+ */
+dirty: boolean, 
+/**
+ * When the user last had this notebook focused in this page, in milliseconds since 1970.
+ */
+focused_at: number, 
+/**
+ * jupyter-collaboration keeps this notebook the same in all pages, and saves it.
+ */
+shared: boolean, };
+
+export type Outcome = { "status": "complete" } | { "status": "cancelled" } | { "status": "failed" } & Failure;
+
+export type Refusal = { "type": "not_open" } | { "type": "conflict" } | { "type": "read_only" } | { "type": "error", message: string, };
+
+export type Saved = { "type": "yes" } | { "type": "left_dirty" } | { "type": "failed", reason: string, };
+
+/**
+ * How a finished tool call is shown to people.
+ */
+export type Step = { 
+/**
+ * One line, such as "Ran cell 4". People count cells from 1, as JupyterLab does.
+ */
+title: string, 
+/**
+ * The notebook or file that the step concerns.
+ */
+path: string | null, cell_id: string | null, 
+/**
+ * 0-based. Finds the cell when its id has changed, as it does on each load of format 4.4.
+ */
+cell_index: number | null, 
+/**
+ * Present if the step changed something that can be undone.
+ */
+change: number | null, diff: Diff | null, 
+/**
+ * The cell's plots, as ids for the `image` route.
+ */
+images: Array<string>, 
+/**
+ * What the user should know, such as that a notebook was left unsaved.
+ */
+notes: Array<string>, };
+
+export type ThreadSummary = { id: string, 
+/**
+ * The start of the first message, until the user renames the thread.
+ */
+title: string, 
+/**
+ * Milliseconds since 1970.
+ */
+updated_at: number, };
+
+export type ToPage = { "type": "events", thread_id: string, events: Array<Logged>, 
+/**
+ * False while more stored events follow at once.
+ */
+caught_up: boolean, } | { "type": "ask", id: number, path: string, ask: Ask, } | { "type": "saved", path: string, } | { "type": "created", path: string, };
+
+export type ToolCall = { id: string, name: string, args: unknown, };
+
+export type UndoRequest = { thread_id: string, } & ({ "turn": number } | { "change": number });
+
+export type UndoTarget = { "turn": number } | { "change": number };

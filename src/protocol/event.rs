@@ -1,0 +1,132 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use super::Context;
+
+/// One thing that happened in a thread. A thread's events are its whole transcript.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    TurnStarted {
+        message: String,
+        context: Context,
+        /// Ids for the `image` route.
+        images: Vec<String>,
+    },
+    /// More text of one model reply.
+    Text {
+        message_id: String,
+        text: String,
+    },
+    Reasoning {
+        message_id: String,
+        text: String,
+    },
+    /// Every call of one reply is announced before the first of them runs. They run in order.
+    ToolCall {
+        message_id: String,
+        call: ToolCall,
+        /// One line for people, such as "Running cell 4".
+        title: String,
+    },
+    /// Follows every `tool_call` before its turn ends, also after Stop or a crash.
+    ToolResult {
+        id: String,
+        name: String,
+        ok: bool,
+        /// What the model is told.
+        text: String,
+        #[ts(type = "number | null")]
+        duration_ms: Option<u64>,
+        step: Step,
+    },
+    TurnEnded {
+        outcome: Outcome,
+    },
+    /// The user undid changes. Comes between turns.
+    Undone {
+        #[ts(type = "number[]")]
+        undone: Vec<i64>,
+        kept: Vec<Kept>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    #[ts(type = "unknown")]
+    pub args: Value,
+}
+
+/// How a finished tool call is shown to people.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Step {
+    /// One line, such as "Ran cell 4". People count cells from 1, as JupyterLab does.
+    pub title: String,
+    /// The notebook or file that the step concerns.
+    pub path: Option<String>,
+    pub cell_id: Option<String>,
+    /// 0-based. Finds the cell when its id has changed, as it does on each load of format 4.4.
+    pub cell_index: Option<usize>,
+    /// Present if the step changed something that can be undone.
+    #[ts(type = "number | null")]
+    pub change: Option<i64>,
+    pub diff: Option<Diff>,
+    /// The cell's plots, as ids for the `image` route.
+    pub images: Vec<String>,
+    /// What the user should know, such as that a notebook was left unsaved.
+    pub notes: Vec<String>,
+}
+
+/// A change of text as the hunks of a unified diff: lines start with `@@`, `+`, `-` or a space.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Diff {
+    pub hunks: String,
+    pub added: usize,
+    pub removed: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum Outcome {
+    Complete,
+    Cancelled,
+    Failed(Failure),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, thiserror::Error)]
+#[error("{kind}: {message}")]
+pub struct Failure {
+    /// A name for programs, such as `MissingKey`.
+    pub kind: String,
+    /// The cause and the fix.
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(kind: &str, message: impl ToString) -> Self {
+        Self { kind: kind.to_owned(), message: message.to_string() }
+    }
+}
+
+/// A change that undo left alone, because the user's later work would have been lost.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Kept {
+    #[ts(type = "number")]
+    pub change: i64,
+    pub reason: String,
+}
+
+/// An event and its place in the thread.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Logged {
+    /// Rises by one from 1.
+    #[ts(type = "number")]
+    pub seq: i64,
+    /// Milliseconds since 1970.
+    #[ts(type = "number")]
+    pub at: i64,
+    pub event: Event,
+}

@@ -1,0 +1,15 @@
+//! The types that cross a process boundary. TypeScript's copies are generated from them.
+
+mod api;
+mod context;
+mod event;
+mod json;
+mod op;
+mod page;
+
+pub use api::{ChatRequest, Health, HealthStatus, ThreadSummary, UndoRequest, UndoTarget};
+pub use context::{Attachment, Context, Mention};
+pub use event::{Diff, Event, Failure, Kept, Logged, Outcome, Step, ToolCall};
+pub use json::Json;
+pub use op::{CellKind, CellSummary, KernelChoice, Op};
+pub use page::{Answer, Ask, FromPage, OpenNotebook, Refusal, Saved, ToPage};

@@ -1,0 +1,3 @@
+//! Checks on the source tree and on files that Rust and TypeScript share.
+
+mod typescript;
