@@ -1,0 +1,38 @@
+"""What a server does differently when the `langstage-jupyter` command started it."""
+
+import asyncio
+import os
+import signal
+import threading
+
+from jupyter_server.serverapp import ServerApp
+
+
+def adopt_token(server: ServerApp) -> None:
+    """Make the launcher's token win: to Jupyter, `JUPYTER_TOKEN` is only a default.
+
+    Call it before extensions load, because JupyterLab copies the token into its page then.
+    """
+    if token := os.environ.get("JUPYTER_TOKEN"):
+        server.config[server.identity_provider_class.__name__].token = token
+
+
+def stop_with_launcher(server: ServerApp) -> None:
+    """Stop the server and its kernels on a signal, or when the launcher's pipe ends."""
+    loop = asyncio.get_running_loop()
+    first_request = threading.Lock()
+
+    def stop(*_: object) -> None:
+        # A signal and the end of the pipe often come together, and Jupyter cannot stop twice.
+        if first_request.acquire(blocking=False):
+            loop.call_soon_threadsafe(server.stop)
+
+    def watch_pipe() -> None:
+        while os.read(0, 1024):
+            pass
+        stop()
+
+    # With no terminal on stdin, Jupyter would leave on Ctrl-C without stopping its kernels.
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
+    threading.Thread(target=watch_pipe, name="langstage-launcher", daemon=True).start()
