@@ -1,0 +1,56 @@
+"""Set up what is missing, then run the Rust, TypeScript and Python tests."""
+
+import argparse
+import os
+import shutil
+import subprocess
+
+import environment
+import front_end
+from environment import PYTHON, ROOT
+
+
+def check(*command: str) -> None:
+    print(f"\n$ {' '.join(command)}", flush=True)
+    subprocess.run([shutil.which(command[0]) or command[0], *command[1:]], cwd=ROOT, check=True)
+
+
+def set_up(*, lint: bool) -> None:
+    environment.activate("test", *(["lint"] if lint else []))
+    if node := front_end.node_requirements():
+        environment.pip("install", *node)
+    front_end.install(with_dev_tools=True)
+    if not (os.environ.get("CHROMIUM") or shutil.which("chromium")):
+        environment.run(PYTHON, "-m", "playwright", "install", "--only-shell", "chromium")
+
+
+# Cargo uses the release profile throughout, so that dependencies compile once, for the wheel too.
+def run_linters() -> None:
+    check("ruff", "format", "--check")
+    check("ruff", "check")
+    check("mypy")
+    check("npm", "run", "lint")
+    check("cargo", "fmt", "--check")
+    check("cargo", "clippy", "--release", "--locked", "--all-targets", "--", "-D", "warnings")
+
+
+def run_tests() -> None:
+    check("npm", "test")
+    check("cargo", "test", "--release", "--locked")
+    check("pytest", "--numprocesses=auto", "--maxprocesses=4")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lint", action="store_true", help="also run linters and type checkers")
+    lint = parser.parse_args().lint
+    with environment.exit_on_failure():
+        set_up(lint=lint)
+        environment.install_product()
+        if lint:
+            run_linters()
+        run_tests()
+
+
+if __name__ == "__main__":
+    main()
