@@ -1,0 +1,1 @@
+"""What the tests share: a scripted model, and the real product in an isolated account."""

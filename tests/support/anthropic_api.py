@@ -1,0 +1,153 @@
+"""Anthropic's Messages API: what it refuses, and how it streams."""
+
+import itertools
+import json
+import re
+import uuid
+
+from .replies import (
+    API_KEY,
+    ApiError,
+    Call,
+    Hold,
+    Request,
+    Thinking,
+    check_tools,
+    fragments,
+    require,
+    text_of,
+    words,
+)
+
+PATH = "/v1/messages"
+
+_SIGNATURE = "c2NyaXB0ZWQ="
+_FIELDS = {
+    *("model", "messages", "max_tokens", "system", "tools", "tool_choice", "stream", "metadata"),
+    *("temperature", "top_p", "top_k", "stop_sequences", "thinking", "output_config"),
+    *("cache_control", "service_tier"),
+}
+
+
+def authenticate(headers):
+    if headers.get("x-api-key") != API_KEY:
+        raise ApiError(401, "authentication_error", "invalid x-api-key")
+
+
+def error_body(error):
+    return {"type": "error", "error": {"type": error.kind, "message": error.message}}
+
+
+def read(headers, body):
+    require(headers.get("anthropic-version"), "the anthropic-version header is missing")
+    require(set(body) <= _FIELDS, f"unknown fields: {set(body) - _FIELDS}")
+    require(isinstance(body.get("max_tokens"), int), "max_tokens is missing")
+    require(0 <= body.get("temperature", 0) <= 1, "temperature is outside 0 to 1")
+    require(json.dumps(body).count('"cache_control":') <= 4, "over four cache breakpoints")
+    require(isinstance(body.get("tools", []), list), "tools must be a list")
+    tools = [(tool.get("name"), tool.get("input_schema")) for tool in body.get("tools", [])]
+    check_tools(tools)
+    turns = _turns(body["messages"])
+    _check_tool_use(turns)
+    messages = []
+    for role, blocks in turns:
+        messages += [("tool", text_of(b.get("content"))) for b in _only("tool_result", blocks)]
+        if role == "assistant" or text_of(blocks):
+            messages.append((role, text_of(blocks)))
+    return Request(headers, body, text_of(body.get("system")), dict(tools), messages)
+
+
+def _only(kind, blocks):
+    return [block for block in blocks if block["type"] == kind]
+
+
+def _turns(messages):
+    """`(role, blocks)` pairs. The API joins neighbours of the same role."""
+    require(messages and messages[-1]["role"] == "user", "the last message must be the user's")
+    turns = []
+    for role, group in itertools.groupby(messages, lambda message: message["role"]):
+        require(role in ("user", "assistant"), f"no such role: {role}")
+        turns.append((role, [block for m in group for block in _blocks(m["content"])]))
+    return turns
+
+
+def _blocks(content):
+    require(content, "a message has no content")
+    blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    for block in blocks:
+        match block["type"]:
+            case "text":
+                require(block["text"].strip(), "a text block is empty")
+            case "thinking":
+                require(block.get("signature") == _SIGNATURE, "a thinking block is not signed")
+            case "tool_use":
+                require(re.fullmatch(r"[\w-]+", block["id"], re.ASCII), "a bad tool_use id")
+                require(isinstance(block["input"], dict), "tool_use input must be an object")
+            case "tool_result":
+                if block.get("content") or block.get("is_error"):
+                    _blocks(block.get("content"))
+            case other:
+                require(other in ("image", "document"), f"no such block type: {other}")
+    return blocks
+
+
+def _check_tool_use(turns):
+    ids = [block["id"] for _, blocks in turns for block in _only("tool_use", blocks)]
+    require(len(set(ids)) == len(ids), "two tool_use blocks have one id")
+    waiting = []
+    for _, blocks in turns:
+        results = _only("tool_result", blocks)
+        answered = sorted(block["tool_use_id"] for block in results)
+        require(answered == waiting, f"the calls {waiting} are answered by results for {answered}")
+        require(blocks[: len(results)] == results, "tool results must lead their message")
+        waiting = sorted(block["id"] for block in _only("tool_use", blocks))
+
+
+def stream(parts, model):
+    """Yield the reply's server-sent events, and each `Hold` in its place."""
+    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
+    message |= {"model": model, "content": [], "stop_reason": None, "stop_sequence": None}
+    usage = {"input_tokens": 100, "output_tokens": 1}
+    yield _event("message_start", message=message | {"usage": usage})
+    yield _event("ping")
+    index, in_text = -1, False
+    for part in parts:
+        if isinstance(part, Hold):
+            yield part
+            continue
+        start, deltas = _block(part)
+        if not (in_text and isinstance(part, str)):
+            if index >= 0:
+                yield _event("content_block_stop", index=index)
+            index += 1
+            yield _event("content_block_start", index=index, content_block=start)
+        in_text = isinstance(part, str)
+        for delta in deltas:
+            yield _event("content_block_delta", index=index, delta=delta)
+    if index >= 0:
+        yield _event("content_block_stop", index=index)
+    reason = "tool_use" if any(isinstance(part, Call) for part in parts) else "end_turn"
+    end = {"stop_reason": reason, "stop_sequence": None}
+    yield _event("message_delta", delta=end, usage={"output_tokens": 20})
+    yield _event("message_stop")
+
+
+def _block(part):
+    """A content block as it starts, and its deltas."""
+    match part:
+        case Call(name, args):
+            id_ = f"toolu_{uuid.uuid4().hex}"
+            pieces = ["", *fragments(args)] if args else [""]
+            deltas = [{"type": "input_json_delta", "partial_json": piece} for piece in pieces]
+            return {"type": "tool_use", "id": id_, "name": name, "input": {}}, deltas
+        case Thinking(text):
+            deltas = [{"type": "thinking_delta", "thinking": word} for word in words(text)]
+            deltas.append({"type": "signature_delta", "signature": _SIGNATURE})
+            return {"type": "thinking", "thinking": "", "signature": ""}, deltas
+        case text:
+            deltas = [{"type": "text_delta", "text": word} for word in words(text)]
+            return {"type": "text", "text": ""}, deltas
+
+
+def _event(kind, **fields):
+    return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"

@@ -1,0 +1,81 @@
+"""A notebook on disk, and the tool calls that name it."""
+
+import json
+
+import nbformat
+
+from .replies import call
+
+PYTHON = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def joined(text):
+    """The format stores text as a string or as a list of lines."""
+    return "".join(text) if isinstance(text, list) else text
+
+
+class Notebook:
+    def __init__(self, root, path="analysis.ipynb"):
+        self.path = path
+        self.file = root / path
+
+    def write(self, *cells, kernelspec=PYTHON):
+        """Save it as another program would. A string stands for a code cell."""
+        cells = [nbformat.v4.new_code_cell(c) if isinstance(c, str) else c for c in cells]
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec})
+        nbformat.write(notebook, self.file)
+        return self
+
+    def change(self, edit):
+        """Have another program call `edit` on the list of cells, and save."""
+        notebook = self.load()
+        edit(notebook.cells)
+        nbformat.write(notebook, self.file)
+
+    def raw(self):
+        """The JSON as it is stored, with none of nbformat's repairs."""
+        return json.loads(self.file.read_bytes())
+
+    def load(self):
+        assert list(nbformat.validator.iter_validate(self.raw())) == []
+        return nbformat.read(self.file, nbformat.NO_CONVERT)
+
+    @property
+    def sources(self):
+        return [joined(cell["source"]) for cell in self.raw()["cells"]]
+
+    def outputs(self, index):
+        return self.load().cells[index].outputs
+
+    def texts(self, index):
+        """The plain text of each output of a cell, or an error's name."""
+        return [
+            output.get("text") or output.get("ename") or output.data["text/plain"]
+            for output in self.outputs(index)
+        ]
+
+    def state(self):
+        return call("get_notebook_state", notebook_path=self.path)
+
+    def read(self, index):
+        return call("read_cell", notebook_path=self.path, cell_index=index)
+
+    def create(self, **options):
+        return call("create_notebook", notebook_path=self.path, **options)
+
+    def insert_code(self, code, **options):
+        return call("insert_code_cell", code=code, notebook_path=self.path, **options)
+
+    def insert_markdown(self, text, **options):
+        return call("insert_markdown_cell", text=text, notebook_path=self.path, **options)
+
+    def modify(self, index, code):
+        return call("modify_cell", notebook_path=self.path, cell_index=index, new_code=code)
+
+    def delete(self, index):
+        return call("delete_cell", notebook_path=self.path, cell_index=index)
+
+    def execute(self, index=None):
+        options = {} if index is None else {"cell_index": index}
+        return call("execute_cell", notebook_path=self.path, **options)
