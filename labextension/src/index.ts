@@ -1,0 +1,3 @@
+import { enginePlugin } from './engine';
+
+export default [enginePlugin];
