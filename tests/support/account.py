@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
+
 from .waiting import PATIENCE
 
 _INHERITED = ("PATH", "LANG", "LC_", "TMPDIR", "OPENBLAS_", "LD_LIBRARY_PATH", "SYSTEMROOT")
@@ -22,6 +24,16 @@ _OFFLINE_JUPYTER = {
         "tornado_settings": {"page_config_data": {"buildCheck": False, "buildAvailable": False}},
     },
 }
+
+_AUTHORIZER = """
+from jupyter_server.auth import Authorizer
+
+class Limited(Authorizer):
+    def is_authorized(self, handler, user, action, resource):
+        return action in {actions}
+
+c.ServerApp.authorizer_class = Limited
+"""
 
 
 class Account:
@@ -54,18 +66,34 @@ class Account:
         name = plugin.replace(":", "/") + ".jupyterlab-settings"
         write_json(self.jupyter_config / "lab/user-settings" / name, values)
 
-    def run(self, *args, env=None):
-        """Run `langstage-jupyter` in the workspace, to its end."""
-        return subprocess.run(
+    def configure_jupyter(self, source):
+        """Write the user's `jupyter_server_config.py`."""
+        (self.jupyter_config / "jupyter_server_config.py").write_text(source)
+
+    def allow_only(self, *actions):
+        """Have Jupyter's authorizer grant only these of `read`, `write` and `execute`."""
+        self.configure_jupyter(_AUTHORIZER.format(actions=actions))
+
+    def start(self, *args, env=None, **options):
+        """Start `langstage-jupyter` in the workspace."""
+        return psutil.Popen(
             [self.command, *args],
             cwd=self.workspace,
             env=self.environment(env),
             stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=3 * PATIENCE,
-            check=False,
+            **options,
         )
+
+    def run(self, *args, env=None):
+        """Run `langstage-jupyter` to its end."""
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        process = self.start(*args, env=env, **pipes)
+        try:
+            stdout, stderr = process.communicate(timeout=2 * PATIENCE)
+        finally:
+            if process.poll() is None:
+                process.kill()
+        return subprocess.CompletedProcess(args, process.wait(), stdout, stderr)
 
 
 def write_json(file, value):

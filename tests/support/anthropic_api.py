@@ -30,7 +30,7 @@ _FIELDS = {
 
 
 def authenticate(headers):
-    if headers.get("x-api-key") != API_KEY:
+    if headers.get("x-api-key") != API_KEY and headers.get("authorization") != f"Bearer {API_KEY}":
         raise ApiError(401, "authentication_error", "invalid x-api-key")
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 import requests
+import websocket
 
 from .waiting import PATIENCE, wait_until
 
@@ -112,6 +113,13 @@ class Lab:
 
     def post(self, route, body=None, **options):
         return self.request("POST", route, json=body, **options)
+
+    def connect(self, route, **options):
+        """Open a WebSocket, logged in unless `header` says otherwise."""
+        options = {"header": {"Authorization": f"token {self.token}"}, **options}
+        url = "ws" + self.url.removeprefix("http") + route
+        opened = websocket.create_connection(url, PATIENCE, http_no_proxy=["*"], **options)
+        return contextlib.closing(opened)
 
     def health(self):
         return self.get("langstage-jupyter/health").json()

@@ -8,6 +8,13 @@ from .replies import call
 
 PYTHON = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
+ENDLESS_CELL = """\
+import time
+print('started', flush=True)
+open('started', 'w').close()
+while True:
+    time.sleep(0.01)"""
+
 
 def joined(text):
     """The format stores text as a string or as a list of lines."""

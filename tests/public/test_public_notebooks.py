@@ -1,0 +1,54 @@
+"""Notebooks from public repositories. Their licences keep them outside this one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import nbclient
+import nbformat
+import pytest
+
+from support.preservation import assert_takes_one_cell_edits
+from support.routes import assert_succeeded
+
+PUBLIC = Path(__file__).parents[3] / "shared/notebooks"
+WILD = sorted(
+    file for file in PUBLIC.glob("wild/*.ipynb") if json.loads(file.read_bytes())["nbformat"] == 4
+)
+RUNNABLE = sorted(PUBLIC.glob("runnable/*.ipynb"))
+assert WILD, f"no notebooks in {PUBLIC}"
+
+
+@pytest.mark.parametrize("file", WILD, ids=lambda file: file.stem)
+def test_a_wild_notebook_takes_an_edit_and_keeps_the_rest(route, notebook, file):
+    shutil.copyfile(file, notebook.file)
+
+    assert_takes_one_cell_edits(route, notebook)
+
+
+@pytest.mark.parametrize("file", RUNNABLE, ids=lambda file: file.stem)
+def test_a_runnable_notebook_gives_nbclients_outputs(route, notebook, file, tmp_path):
+    """nbclient runs here and now, as plots and tables vary with the libraries' versions."""
+    expected = nbformat.read(file, 4)
+    client = nbclient.NotebookClient(expected, kernel_name="python3", coalesce_streams=True)
+    client.execute(cwd=tmp_path, env=route.account.environment())
+    shutil.copyfile(file, notebook.file)
+    notebook.change(forget_outputs)
+    code = [index for index, cell in enumerate(expected.cells) if is_runnable(cell)]
+
+    assert_succeeded(route.run(*map(notebook.execute, code)))
+
+    assert outcome(notebook.load()) == outcome(expected)
+
+
+def is_runnable(cell):
+    return cell.cell_type == "code" and cell.source.strip()
+
+
+def forget_outputs(cells):
+    for cell in filter(is_runnable, cells):
+        cell.update(outputs=[], execution_count=None)
+
+
+def outcome(notebook):
+    return [(cell.execution_count, cell.outputs) for cell in filter(is_runnable, notebook.cells)]
