@@ -1,3 +1,4 @@
 import { enginePlugin } from './engine';
+import { sidebarPlugin } from './sidebar';
 
-export default [enginePlugin];
+export default [enginePlugin, sidebarPlugin];

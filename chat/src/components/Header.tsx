@@ -1,0 +1,77 @@
+import React from 'react';
+
+import type { HealthStatus } from '../protocol';
+import { Icon, IconButton } from './Icon';
+import { useServices, useSession } from './services';
+
+const LIGHTS: Record<HealthStatus, { state: string; label: string }> = {
+  healthy: { state: 'ready', label: 'Ready' },
+  needs_setup: { state: 'setup', label: 'Needs setup' },
+  agent_not_loaded: { state: 'down', label: 'Not available' }
+};
+
+const BUILT_IN_AGENT = 'default-agent';
+
+interface IHeaderProps {
+  listing: boolean;
+  onToggleList: () => void;
+  onClear: () => void;
+  onExport: () => void;
+}
+
+export function Header({ listing, onToggleList, onClear, onExport }: IHeaderProps): JSX.Element {
+  const { session } = useServices();
+  const health = useSession(state => state.health);
+  const empty = useSession(state => state.transcript.turns.length === 0);
+  const light = health && LIGHTS[health.status];
+  const name = health?.agent_name;
+  return (
+    <div className="ls-header">
+      <span
+        className="ls-light"
+        role="img"
+        data-state={light?.state}
+        aria-label={light?.label ?? 'Checking'}
+        title={health?.message || (light?.label ?? 'Checking')}
+      />
+      <h2>{name && name !== BUILT_IN_AGENT ? name : 'LangStage'}</h2>
+      <IconButton icon="plus" label="Clear" title="Clear: start a new thread" onClick={onClear} />
+      <IconButton icon="threads" label="Threads" aria-pressed={listing} onClick={onToggleList} />
+      <IconButton icon="export" label="Export as Markdown" disabled={empty} onClick={onExport} />
+      <IconButton icon="reload" label="Reload agent" onClick={() => void session.reloadAgent()} />
+    </div>
+  );
+}
+
+/** Spells out what the light's hover says, for as long as the agent cannot work. */
+export function HealthNotice(): JSX.Element | null {
+  const { session } = useServices();
+  const health = useSession(state => state.health);
+  if (!health || health.ready) {
+    return null;
+  }
+  const { state, label } = LIGHTS[health.status];
+  return (
+    <div className="ls-notice" data-state={state} role="alert">
+      <Icon name="alert" />
+      <div>
+        <strong>{label}</strong>
+        <p>{health.message}</p>
+        <button type="button" className="ls-button" onClick={() => void session.reloadAgent()}>
+          Check again
+        </button>
+      </div>
+    </div>
+  );
+}
+
+export function ErrorNotice(): JSX.Element | null {
+  const { session } = useServices();
+  const error = useSession(state => state.error);
+  return error === null ? null : (
+    <div className="ls-notice ls-error" data-state="down" role="alert">
+      <p>{error}</p>
+      <IconButton icon="close" label="Dismiss" onClick={() => session.dismissError()} />
+    </div>
+  );
+}

@@ -1,0 +1,51 @@
+import React from 'react';
+
+/** Strokes on a 16 by 16 grid. */
+const PATHS = {
+  alert: 'M8 2.2 14.2 13.3H1.8zM8 6.5v3M8 11.3v.1',
+  cell: 'M5.5 3.5h-2v9h2M10.5 3.5h2v9h-2M8 8v.1',
+  chevron: 'm6.5 4.5 3.5 3.5-3.5 3.5',
+  close: 'm4.5 4.5 7 7M11.5 4.5l-7 7',
+  down: 'M8 3v10M4 9l4 4 4-4',
+  export: 'M8 2.5v8M5 7.5l3 3 3-3M3 13.5h10',
+  failed: 'm4.5 4.5 7 7M11.5 4.5l-7 7',
+  file: 'M3.5 2h5.5l3.5 3.5V14h-9zM9 2v3.5h3.5',
+  folder: 'M2 3.5h4.2l1.5 1.7H14v7.3H2z',
+  locate: 'M6.5 3.5h-3v9h9v-3M9.5 3h3.5v3.5M13 3 7.5 8.5',
+  mention: 'M10.3 8a2.3 2.3 0 1 1 0-.01M10.3 5.7v3c0 2.2 3.4 2 3.4-.7a5.7 5.7 0 1 0-2.5 4.7',
+  ok: 'm3.5 8.5 3 3 6-7',
+  plus: 'M8 3v10M3 8h10',
+  reload: 'M13 8a5 5 0 1 1-1.6-3.7L13 5.8M13 2.5v3.3H9.7',
+  rename: 'm3 13 .6-2.8 7.2-7.2L13 5.2l-7.2 7.2zM9.3 4.5l2.2 2.2',
+  running: 'M8 3a5 5 0 1 1-5 5',
+  selection: 'M6 3h4M6 13h4M8 3v10',
+  send: 'M8 13V3M4 7l4-4 4 4',
+  stop: 'M5 5h6v6H5z',
+  threads: 'M8 2.5a5.5 5.5 0 1 1-.01 0M8 5v3.3l2.2 1.3',
+  trash: 'M3 4.5h10M6.3 4.5v-2h3.4v2M4.3 4.5l.6 9h6.2l.6-9',
+  undo: 'M5.5 3 2.8 5.7l2.7 2.7M3 5.7h6.5a3.6 3.6 0 0 1 0 7.2H6.5',
+  waiting: 'M8 6a2 2 0 1 1-.01 0'
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }): JSX.Element {
+  return (
+    <svg className="ls-icon" data-icon={name} viewBox="0 0 16 16" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
+
+interface IIconButtonProps extends React.ButtonHTMLAttributes<HTMLButtonElement> {
+  icon: IconName;
+  label: string;
+}
+
+export function IconButton({ icon, label, ...rest }: IIconButtonProps): JSX.Element {
+  return (
+    <button type="button" className="ls-icon-button" aria-label={label} title={label} {...rest}>
+      <Icon name={icon} />
+    </button>
+  );
+}

@@ -1,0 +1,70 @@
+import React, { useState } from 'react';
+
+import { count, tail } from '../model/format';
+import type { IStep } from '../model/transcript';
+import type { Diff } from '../protocol';
+import { StoredImage } from './StoredImage';
+
+const OUTPUT_LINES = 12;
+const DIFF_LINES = 200;
+
+/** What a step opens to: its diff, else its output and plots, else what it was called with. */
+export function StepDetails({ step: { call, result } }: { step: IStep }): JSX.Element {
+  if (!result) {
+    return <Output text={`${call.name} ${JSON.stringify(call.args, null, 2)}`} />;
+  }
+  const { diff, images, title } = result.step;
+  return (
+    <>
+      {diff?.hunks && <DiffView diff={diff} />}
+      {(!diff?.hunks || !result.ok) && <Output text={result.text} />}
+      {images.map((id, index) => (
+        <StoredImage key={index} id={id} alt={`Plot from: ${title}`} />
+      ))}
+    </>
+  );
+}
+
+function Output({ text }: { text: string }): JSX.Element {
+  const [whole, setWhole] = useState(false);
+  const shown = tail(text, whole ? Infinity : OUTPUT_LINES);
+  return (
+    <div className="ls-box">
+      {shown.hidden > 0 && (
+        <button type="button" className="ls-text-button" onClick={() => setWhole(true)}>
+          Show {count(shown.hidden, 'earlier line')}
+        </button>
+      )}
+      <pre className="ls-output" tabIndex={0}>
+        {shown.text}
+      </pre>
+    </div>
+  );
+}
+
+function DiffView({ diff }: { diff: Diff }): JSX.Element {
+  const [whole, setWhole] = useState(false);
+  const all = diff.hunks.replace(/\n$/, '').split('\n');
+  // With one hunk there is no gap for a header to mark.
+  const lines = all.filter(line => line.startsWith('@@')).length > 1 ? all : all.slice(1);
+  const shown = whole ? lines : lines.slice(0, DIFF_LINES);
+  return (
+    <div className="ls-box">
+      <pre className="ls-diff" tabIndex={0}>
+        {shown.map((line, index) => {
+          const Line = line.startsWith('+') ? 'ins' : line.startsWith('-') ? 'del' : 'span';
+          return (
+            <Line key={index} className={/^[@\\]/.test(line) ? 'ls-muted' : undefined}>
+              {line}
+            </Line>
+          );
+        })}
+      </pre>
+      {shown.length < lines.length && (
+        <button type="button" className="ls-text-button" onClick={() => setWhole(true)}>
+          Show {count(lines.length - shown.length, 'more line')}
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,125 @@
+import React, { memo, type ReactNode, useState } from 'react';
+
+import { chipsOf } from '../model/context';
+import { undoSummary } from '../model/status';
+import { canUndo, type IProse, type ITurn, runningStep } from '../model/transcript';
+import type { Context } from '../protocol';
+import { Chips } from './Chips';
+import { Icon } from './Icon';
+import { Markdown } from './Markdown';
+import { useServices } from './services';
+import { StepView, UndoButton } from './StepView';
+import { StoredImage } from './StoredImage';
+
+interface ITurnProps {
+  turn: ITurn;
+  /** No message has been sent since. */
+  latest: boolean;
+}
+
+export const TurnView = memo(function TurnView({ turn, latest }: ITurnProps) {
+  const running = runningStep(turn);
+  const growing = turn.outcome ? undefined : turn.items.at(-1);
+  return (
+    <article className="ls-turn" tabIndex={-1}>
+      <UserMessage message={turn.message} context={turn.context}>
+        {turn.images.map((id, index) => (
+          <StoredImage key={index} id={id} alt="Attached image" />
+        ))}
+      </UserMessage>
+      {turn.items.map(item =>
+        item.kind === 'step' ? (
+          <StepView key={item.seq} step={item} running={item === running} />
+        ) : item.kind === 'text' ? (
+          <Reply key={item.seq} prose={item} />
+        ) : (
+          <Reasoning key={item.seq} prose={item} growing={item === growing} />
+        )
+      )}
+      {turn.outcome ? <Ending turn={turn} latest={latest} /> : !running && <Working />}
+    </article>
+  );
+});
+
+interface IUserMessageProps {
+  message: string;
+  context: Context;
+  children?: ReactNode;
+}
+
+export function UserMessage({ message, context, children }: IUserMessageProps): JSX.Element {
+  return (
+    <div className="ls-message">
+      <h3 className="ls-unseen">You</h3>
+      <div className="ls-message-text" dir="auto">
+        {message}
+      </div>
+      {children}
+      <Chips label="Context" chips={chipsOf(context)} />
+    </div>
+  );
+}
+
+export function Working(): JSX.Element {
+  return (
+    <div className="ls-working" role="img" aria-label="Working">
+      <i />
+      <i />
+      <i />
+    </div>
+  );
+}
+
+const Reply = memo(function Reply({ prose }: { prose: IProse }) {
+  return (
+    <div className="ls-reply" dir="auto">
+      <Markdown source={prose.text} />
+    </div>
+  );
+});
+
+const Reasoning = memo(function Reasoning({ prose, growing }: { prose: IProse; growing: boolean }) {
+  const [chosen, setChosen] = useState<boolean | null>(null);
+  const open = chosen ?? growing;
+  return (
+    <div className="ls-reasoning">
+      <button
+        type="button"
+        className="ls-disclosure"
+        aria-expanded={open}
+        onClick={() => setChosen(!open)}
+      >
+        Reasoning
+        <Icon name="chevron" />
+      </button>
+      {open && <p dir="auto">{prose.text.trim()}</p>}
+    </div>
+  );
+});
+
+function Ending({ turn, latest }: ITurnProps): JSX.Element {
+  const { session } = useServices();
+  const { outcome } = turn;
+  const undone = undoSummary(turn);
+  return (
+    <>
+      {outcome?.status === 'cancelled' && <p className="ls-remark">Stopped.</p>}
+      {outcome?.status === 'failed' && (
+        <div className="ls-failure">
+          <p>{outcome.message}</p>
+          {latest && (
+            <button type="button" className="ls-button" onClick={() => void session.retry(turn)}>
+              Retry
+            </button>
+          )}
+        </div>
+      )}
+      {undone && <p className="ls-remark">{undone}</p>}
+      {canUndo(turn) && (
+        <div className="ls-turn-actions">
+          <UndoButton target={{ turn: turn.seq }} label="Undo this turn" />
+        </div>
+      )}
+    </>
+  );
+}

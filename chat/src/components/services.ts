@@ -1,0 +1,24 @@
+import { createContext, useContext, useSyncExternalStore } from 'react';
+
+import type { IRenderServices } from '../markdown/render';
+import type { ChatSession, ISessionState } from '../model/session';
+
+export interface IServices extends IRenderServices {
+  readonly session: ChatSession;
+}
+
+export const ServicesContext = createContext<IServices | null>(null);
+
+export function useServices(): IServices {
+  const services = useContext(ServicesContext);
+  if (!services) {
+    throw new Error('Chat components must be inside <Chat>.');
+  }
+  return services;
+}
+
+/** One part of the session's state. The component renders again only when that part changes. */
+export function useSession<Part>(select: (state: ISessionState) => Part): Part {
+  const { session } = useServices();
+  return useSyncExternalStore(session.subscribe, () => select(session.state));
+}

@@ -1,0 +1,36 @@
+import type { Context, Mention } from './protocol';
+
+/** A file, or a cell of a notebook. */
+export interface IPlace {
+  path: string;
+  cellId?: string | null;
+  /** 0-based. Used when no cell has `cellId`. */
+  cellIndex?: number | null;
+}
+
+/** How the surrounding page renders Markdown. */
+export interface IMarkup {
+  /** Sanitised HTML with highlighted code. This must fetch nothing that `markdown` names. */
+  toHtml(markdown: string): Promise<string>;
+  /** Typesets an attached element whose whole text is one delimited TeX formula. */
+  typeset(element: HTMLElement): void;
+  /** A class that gives rendered Markdown the page's own look. */
+  readonly className: string;
+}
+
+/** What the chat needs from the page around it. A rejected promise is shown to the user. */
+export interface IHost {
+  readonly markup: IMarkup;
+  /** What the user is looking at now. */
+  context(): Context;
+  /** Calls `listener` when `context()` may have changed. Returns a function that stops this. */
+  watchContext(listener: () => void): () => void;
+  /** Files and cells for the text after an `@`, best first. */
+  mentions(query: string): Promise<Mention[]>;
+  reveal(place: IPlace): Promise<void>;
+  /** An address for showing a workspace file as an image. */
+  fileUrl(path: string): Promise<string>;
+  copy(text: string): Promise<void>;
+  /** Puts code into the document that the user is working on. */
+  insert(code: string): Promise<void>;
+}

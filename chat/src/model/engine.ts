@@ -1,0 +1,16 @@
+import type { ChatRequest, Health, ThreadSummary, UndoRequest } from '../protocol';
+
+/** The engine's routes. Each rejects with an `Error` whose message is fit to show. */
+export interface IEngine {
+  health(): Promise<Health>;
+  reload(): Promise<void>;
+  send(request: ChatRequest): Promise<void>;
+  cancel(threadId: string): Promise<void>;
+  undo(request: UndoRequest): Promise<void>;
+  threads(): Promise<ThreadSummary[]>;
+  renameThread(threadId: string, title: string): Promise<void>;
+  deleteThread(threadId: string): Promise<void>;
+  image(id: string): Promise<Blob>;
+  /** Asks for a thread's events after `after`. They go to `ChatSession.receive`. */
+  watch(threadId: string, after: number): void;
+}

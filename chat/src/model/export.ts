@@ -1,0 +1,75 @@
+import { chipsOf } from './context';
+import { count, duration } from './format';
+import type { IStep, Item, ITranscript, ITurn } from './transcript';
+
+/** A thread as a Markdown document. Replies are Markdown already; all other text is escaped. */
+export function toMarkdown(title: string, transcript: ITranscript): string {
+  const blocks = [`# ${escape(title)}`, ...transcript.turns.flatMap(turnBlocks)];
+  return `${blocks.join('\n\n')}\n`;
+}
+
+/** A file name for the export that every platform accepts. */
+export function exportName(title: string): string {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['thread'];
+  return `${[...words.join('-')].slice(0, 60).join('')}.md`;
+}
+
+function turnBlocks({ message, context, images, items, outcome }: ITurn): string[] {
+  const sent = chipsOf(context).map(chip => chip.label);
+  if (images.length > 0) {
+    sent.push(count(images.length, 'image'));
+  }
+  return [
+    '## You',
+    quote(message),
+    sent.length > 0 && `*With: ${escape(sent.join(', '))}*`,
+    '## Agent',
+    ...items.flatMap(itemBlocks),
+    outcome?.status === 'cancelled' && '*Stopped.*',
+    outcome?.status === 'failed' && `**Failed:** ${escape(outcome.message)}`
+  ].filter(block => block !== false);
+}
+
+function itemBlocks(item: Item): string[] {
+  switch (item.kind) {
+    case 'text':
+      return [item.text.trim()];
+    case 'reasoning':
+      return [quote(`Reasoning: ${item.text}`)];
+    case 'step':
+      return stepBlocks(item);
+  }
+}
+
+function stepBlocks({ title, result, undone }: IStep): string[] {
+  if (!result) {
+    return [`**${escape(title)}**`];
+  }
+  const { step, ok, text, duration_ms } = result;
+  const facts = [
+    `**${escape(step.title)}**`,
+    step.path && escape(step.path),
+    duration_ms !== null && duration(duration_ms),
+    !ok && 'failed',
+    undone && 'undone'
+  ];
+  return [
+    facts.filter(Boolean).join(' · '),
+    step.diff ? fence(step.diff.hunks, 'diff') : fence(text, 'text'),
+    ...step.notes.map(quote)
+  ];
+}
+
+function escape(text: string): string {
+  return text.replace(/[\\`*_[\]<>$#|~&]/g, '\\$&');
+}
+
+function quote(text: string): string {
+  return escape(text.trim()).replace(/^/gm, '> ');
+}
+
+function fence(text: string, language: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const ticks = '`'.repeat(longest + 1);
+  return `${ticks}${language}\n${text.trimEnd()}\n${ticks}`;
+}

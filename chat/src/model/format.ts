@@ -1,0 +1,28 @@
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function duration(milliseconds: number): string {
+  if (milliseconds < 9950) {
+    return `${(milliseconds / 1000).toFixed(1)} s`;
+  }
+  const seconds = Math.round(milliseconds / 1000);
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/** The time for today, else the date. */
+export function timeOrDate(at: number): string {
+  const date = new Date(at);
+  const now = new Date();
+  if (date.toDateString() === now.toDateString()) {
+    return date.toLocaleTimeString(undefined, { timeStyle: 'short' });
+  }
+  const year = date.getFullYear() === now.getFullYear() ? undefined : 'numeric';
+  return date.toLocaleDateString(undefined, { day: 'numeric', month: 'short', year });
+}
+
+/** The last lines of a text, and how many come before them. */
+export function tail(text: string, lines: number): { text: string; hidden: number } {
+  const all = text.trimEnd().split('\n');
+  return { text: all.slice(-lines).join('\n'), hidden: Math.max(0, all.length - lines) };
+}

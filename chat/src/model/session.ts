@@ -1,0 +1,253 @@
+import type { Attachment, Context, Health, ThreadSummary, ToPage, UndoTarget } from '../protocol';
+import { encodeImage } from './attachments';
+import type { IEngine } from './engine';
+import { Store } from './store';
+import { EMPTY_TRANSCRIPT, isRunning, type ITranscript, type ITurn, reduce } from './transcript';
+
+/** A message as the user wrote it. */
+export interface IDraft {
+  readonly message: string;
+  readonly context: Context;
+  readonly images: readonly Attachment[];
+}
+
+export interface IQueued extends IDraft {
+  readonly id: number;
+  readonly threadId: string;
+  /** It goes only when the user says so, as the turn ahead of it did not go as they expected. */
+  readonly held: boolean;
+}
+
+export interface ISessionState {
+  readonly threadId: string;
+  readonly transcript: ITranscript;
+  /** The thread's stored events are still arriving. */
+  readonly loading: boolean;
+  /** Posted, but its turn has not started yet. */
+  readonly sending: IQueued | null;
+  /** Of all threads. */
+  readonly queue: readonly IQueued[];
+  readonly undoing: boolean;
+  /** Null until first listed. */
+  readonly threads: readonly ThreadSummary[] | null;
+  /** Null until first checked. */
+  readonly health: Health | null;
+  /** Why the user's last action failed. */
+  readonly error: string | null;
+}
+
+export function isBusy(state: ISessionState): boolean {
+  return state.sending !== null || isRunning(state.transcript);
+}
+
+export function describeError(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** One page's view of the engine: the current thread, the queue, and what the user can do. */
+export class ChatSession extends Store<ISessionState> {
+  constructor(
+    readonly engine: IEngine,
+    threadId: string,
+    private readonly _newThreadId: () => string
+  ) {
+    super({
+      threadId,
+      transcript: EMPTY_TRANSCRIPT,
+      loading: true,
+      sending: null,
+      queue: [],
+      undoing: false,
+      threads: null,
+      health: null,
+      error: null
+    });
+  }
+
+  /** Call on each connection to the engine. */
+  resume(): void {
+    this.engine.watch(this.state.threadId, this.state.transcript.seq);
+    void this.checkHealth();
+  }
+
+  receive({ thread_id, events, caught_up }: Extract<ToPage, { type: 'events' }>): void {
+    const before = this.state;
+    if (thread_id !== before.threadId) {
+      return;
+    }
+    const transcript = events.reduce(reduce, before.transcript);
+    const fresh = events.filter(({ seq }) => seq > before.transcript.seq && seq <= transcript.seq);
+    const started = fresh.some(({ event }) => event.type === 'turn_started');
+    const outcomes = fresh.flatMap(({ event }) =>
+      event.type === 'turn_ended' && !before.loading ? event.outcome.status : []
+    );
+    this.update({
+      transcript,
+      loading: before.loading && !caught_up,
+      sending: started ? null : before.sending,
+      queue: outcomes.some(status => status !== 'complete') ? hold(before.queue) : before.queue
+    });
+    if (outcomes.includes('failed') || (outcomes.length > 0 && !before.health?.ready)) {
+      void this.checkHealth();
+    }
+    this._sendNext();
+  }
+
+  /** Sends a message, after the running turn and those already queued. */
+  submit(draft: IDraft): void {
+    const queued = {
+      ...draft,
+      id: ++this._lastQueuedId,
+      threadId: this.state.threadId,
+      held: false
+    };
+    this.update({ queue: [...this.state.queue, queued], error: null });
+    this._sendNext();
+  }
+
+  release(id: number): void {
+    const queue = this.state.queue.map(entry =>
+      entry.id === id ? { ...entry, held: false } : entry
+    );
+    this.update({ queue, error: null });
+    this._sendNext();
+  }
+
+  withdraw(id: number): void {
+    this.update({ queue: this.state.queue.filter(entry => entry.id !== id) });
+  }
+
+  retry({ message, context, images }: ITurn): Promise<void> {
+    return this.attempt(async () => {
+      const blobs = await Promise.all(images.map(id => this.engine.image(id)));
+      this.submit({ message, context, images: await Promise.all(blobs.map(encodeImage)) });
+    });
+  }
+
+  stop(): Promise<void> {
+    const { threadId, queue } = this.state;
+    this.update({ queue: hold(queue) });
+    return this.attempt(async () => {
+      // A cancel that overtook the message would find no turn to stop.
+      await this._posting;
+      await this.engine.cancel(threadId);
+    });
+  }
+
+  async undo(target: UndoTarget): Promise<void> {
+    this.update({ undoing: true });
+    await this.attempt(() => this.engine.undo({ thread_id: this.state.threadId, ...target }));
+    this.update({ undoing: false });
+    this._sendNext();
+  }
+
+  /** Starts a new thread. A running turn is stopped, so that it does not go on unseen. */
+  clear(): void {
+    if (isBusy(this.state)) {
+      void this.stop();
+    }
+    this.openThread(this._newThreadId());
+  }
+
+  openThread(threadId: string): void {
+    if (threadId !== this.state.threadId) {
+      this.update({
+        threadId,
+        transcript: EMPTY_TRANSCRIPT,
+        loading: true,
+        sending: null,
+        queue: hold(this.state.queue),
+        error: null
+      });
+      this.engine.watch(threadId, 0);
+    }
+  }
+
+  listThreads(): Promise<void> {
+    return this._changeThreads(() => Promise.resolve());
+  }
+
+  renameThread(threadId: string, title: string): Promise<void> {
+    return this._changeThreads(() => this.engine.renameThread(threadId, title));
+  }
+
+  deleteThread(threadId: string): Promise<void> {
+    return this._changeThreads(async () => {
+      await this.engine.deleteThread(threadId);
+      if (threadId === this.state.threadId) {
+        this.openThread(this._newThreadId());
+      }
+    });
+  }
+
+  async checkHealth(): Promise<void> {
+    const check = ++this._lastHealthCheck;
+    const health = await this.engine.health().catch((error: unknown): Health => ({
+      status: 'agent_not_loaded',
+      agent_loaded: false,
+      ready: false,
+      message: describeError(error)
+    }));
+    if (check === this._lastHealthCheck) {
+      this.update({ health });
+    }
+  }
+
+  async reloadAgent(): Promise<void> {
+    this.update({ health: null });
+    await this.attempt(() => this.engine.reload());
+    await this.checkHealth();
+  }
+
+  /** Runs something that the user asked for, and shows them why if it fails. */
+  async attempt(action: () => Promise<unknown>): Promise<void> {
+    this.dismissError();
+    try {
+      await action();
+    } catch (error) {
+      this.update({ error: describeError(error) });
+    }
+  }
+
+  dismissError(): void {
+    this.update({ error: null });
+  }
+
+  private _changeThreads(change: () => Promise<void>): Promise<void> {
+    return this.attempt(async () => {
+      await change();
+      this.update({ threads: await this.engine.threads() });
+    });
+  }
+
+  private _sendNext(): void {
+    const { threadId, queue, loading, undoing } = this.state;
+    const next = queue.find(entry => entry.threadId === threadId && !entry.held);
+    if (next && !loading && !undoing && !isBusy(this.state)) {
+      this.update({ sending: next, queue: queue.filter(entry => entry !== next) });
+      this._posting = this._post(next);
+    }
+  }
+
+  private async _post(queued: IQueued): Promise<void> {
+    const { message, context, images, threadId } = queued;
+    try {
+      await this.engine.send({ ...context, message, images: [...images], thread_id: threadId });
+    } catch (error) {
+      const { sending, queue } = this.state;
+      this.update({
+        sending: sending === queued ? null : sending,
+        queue: hold([queued, ...queue]),
+        error: describeError(error)
+      });
+    }
+  }
+
+  private _lastQueuedId = 0;
+  private _lastHealthCheck = 0;
+  private _posting: Promise<void> = Promise.resolve();
+}
+
+function hold(queue: readonly IQueued[]): IQueued[] {
+  return queue.map(entry => ({ ...entry, held: true }));
+}

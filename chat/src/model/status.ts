@@ -1,0 +1,44 @@
+import { count } from './format';
+import { type ITranscript, type ITurn, runningStep, stepsOf } from './transcript';
+
+/** What undo has done to a turn, or null if it has not touched it. */
+export function undoSummary(turn: ITurn): string | null {
+  const steps = stepsOf(turn);
+  const undone = steps.filter(step => step.undone).length;
+  const kept = steps.filter(step => step.kept !== null).length;
+  const sentences = [
+    undone > 0 && `Undid ${count(undone, 'change')}.`,
+    kept > 0 && `Left ${count(kept, 'change')} in place.`,
+    undone > 0 && 'Kernel variables stay as they are.'
+  ];
+  return sentences.filter(Boolean).join(' ') || null;
+}
+
+/**
+ * What a screen reader should say about the step from one transcript to the next, if anything.
+ * A reply is read once, when it is whole, not as it streams.
+ */
+export function announcement(before: ITranscript, after: ITranscript): string | null {
+  const turn = after.turns.at(-1);
+  if (!turn || before === after) {
+    return null;
+  }
+  if (!turn.outcome) {
+    return runningStep(turn)?.title ?? 'Working';
+  }
+  const earlier = before.turns.at(-1);
+  if (earlier?.seq === turn.seq && earlier.outcome) {
+    const touched = after.turns.find((each, index) => each !== before.turns[index]);
+    return touched ? undoSummary(touched) : null;
+  }
+  switch (turn.outcome.status) {
+    case 'cancelled':
+      return 'Stopped';
+    case 'failed':
+      return `Failed: ${turn.outcome.message}`;
+    case 'complete': {
+      const last = turn.items.at(-1);
+      return last?.kind === 'text' ? `Done: ${last.text}` : 'Done';
+    }
+  }
+}

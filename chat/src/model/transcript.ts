@@ -1,0 +1,166 @@
+import type { Context, Event, Logged, Outcome, ToolCall } from '../protocol';
+
+type EventOf<Type> = Extract<Event, { type: Type }>;
+
+/** A run of the model's reply, or of its reasoning. */
+export interface IProse {
+  readonly kind: 'text' | 'reasoning';
+  /** Of the event that began it. */
+  readonly seq: number;
+  readonly messageId: string;
+  readonly text: string;
+}
+
+export interface IStep {
+  readonly kind: 'step';
+  readonly seq: number;
+  readonly call: ToolCall;
+  /** The title until there is a result. */
+  readonly title: string;
+  readonly result: EventOf<'tool_result'> | null;
+  readonly undone: boolean;
+  /** Why the last undo left this step's change alone. */
+  readonly kept: string | null;
+}
+
+export type Item = IProse | IStep;
+
+/** A user's message and all that the agent did about it. */
+export interface ITurn {
+  /** Of its `turn_started`. */
+  readonly seq: number;
+  readonly at: number;
+  readonly message: string;
+  readonly context: Context;
+  readonly images: readonly string[];
+  readonly items: readonly Item[];
+  /** Null while it runs. */
+  readonly outcome: Outcome | null;
+}
+
+export interface ITranscript {
+  /** Of the last event taken in. */
+  readonly seq: number;
+  readonly turns: readonly ITurn[];
+}
+
+export const EMPTY_TRANSCRIPT: ITranscript = { seq: 0, turns: [] };
+
+/**
+ * Takes in the next event. Turns and items that it does not concern keep their identity, so
+ * their components need not render again.
+ *
+ * Any other event is ignored: a repeat, or one still on its way for an earlier `watch`.
+ */
+export function reduce(transcript: ITranscript, logged: Logged): ITranscript {
+  if (logged.seq !== transcript.seq + 1) {
+    return transcript;
+  }
+  return { seq: logged.seq, turns: nextTurns(transcript.turns, logged) };
+}
+
+export function isRunning(transcript: ITranscript): boolean {
+  return transcript.turns.at(-1)?.outcome === null;
+}
+
+export function stepsOf(turn: ITurn): IStep[] {
+  return turn.items.filter(item => item.kind === 'step');
+}
+
+/** Calls run in order, so later steps with no result are still waiting. */
+export function runningStep(turn: ITurn): IStep | undefined {
+  return turn.outcome ? undefined : turn.items.find(isUnfinished);
+}
+
+/** The change that undoing this step would take back. */
+export function standingChange(step: IStep): number | null {
+  return step.undone ? null : (step.result?.step.change ?? null);
+}
+
+export function canUndo(turn: ITurn): boolean {
+  return stepsOf(turn).some(step => standingChange(step) !== null);
+}
+
+function isUnfinished(item: Item): item is IStep {
+  return item.kind === 'step' && item.result === null;
+}
+
+function nextTurns(turns: readonly ITurn[], { seq, at, event }: Logged): readonly ITurn[] {
+  const changeLast = (change: (turn: ITurn) => Partial<ITurn>) => {
+    const last = turns.at(-1);
+    return last ? replaceAt(turns, -1, { ...last, ...change(last) }) : turns;
+  };
+  switch (event.type) {
+    case 'turn_started': {
+      const { message, context, images } = event;
+      return [...turns, { seq, at, message, context, images, items: [], outcome: null }];
+    }
+    case 'text':
+    case 'reasoning':
+      return changeLast(({ items }) => ({ items: withProse(items, seq, event) }));
+    case 'tool_call': {
+      const { call, title } = event;
+      const step: IStep = {
+        kind: 'step',
+        seq,
+        call,
+        title,
+        result: null,
+        undone: false,
+        kept: null
+      };
+      return changeLast(({ items }) => ({ items: [...items, step] }));
+    }
+    case 'tool_result':
+      return changeLast(({ items }) => ({ items: withResult(items, event) }));
+    case 'turn_ended':
+      return changeLast(() => ({ outcome: event.outcome }));
+    case 'undone':
+      return turns.map(turn => withUndo(turn, event));
+    default:
+      // A page that stays open across an upgrade can meet events that it does not know.
+      return turns;
+  }
+}
+
+function withProse(
+  items: readonly Item[],
+  seq: number,
+  { type: kind, message_id: messageId, text }: EventOf<'text' | 'reasoning'>
+): readonly Item[] {
+  const last = items.at(-1);
+  if (last?.kind === kind && last.messageId === messageId) {
+    return replaceAt(items, -1, { ...last, text: last.text + text });
+  }
+  // Models often put a bare newline between calls, which would show as an empty reply.
+  return text.trim() ? [...items, { kind, seq, messageId, text }] : items;
+}
+
+function withResult(items: readonly Item[], result: EventOf<'tool_result'>): readonly Item[] {
+  // Call ids repeat from one reply to the next, so a finished step never matches.
+  const step = items.find(
+    (item): item is IStep => isUnfinished(item) && item.call.id === result.id
+  );
+  return step ? replaceAt(items, items.indexOf(step), { ...step, result }) : items;
+}
+
+function withUndo(turn: ITurn, { undone, kept }: EventOf<'undone'>): ITurn {
+  const items = turn.items.map(item => {
+    if (item.kind !== 'step') {
+      return item;
+    }
+    const change = standingChange(item);
+    if (change !== null && undone.includes(change)) {
+      return { ...item, undone: true, kept: null };
+    }
+    const reason = kept.find(entry => entry.change === change)?.reason;
+    return reason === undefined ? item : { ...item, kept: reason };
+  });
+  return items.some((item, index) => item !== turn.items[index]) ? { ...turn, items } : turn;
+}
+
+function replaceAt<T>(list: readonly T[], index: number, value: T): T[] {
+  const copy = [...list];
+  copy.splice(index, 1, value);
+  return copy;
+}

@@ -1,0 +1,81 @@
+import {
+  ILabShell,
+  ILayoutRestorer,
+  type JupyterFrontEnd,
+  type JupyterFrontEndPlugin
+} from '@jupyterlab/application';
+import { ICommandPalette } from '@jupyterlab/apputils';
+import { IDocumentManager } from '@jupyterlab/docmanager';
+import { IDefaultFileBrowser } from '@jupyterlab/filebrowser';
+import { INotebookTracker } from '@jupyterlab/notebook';
+import { IRenderMimeRegistry } from '@jupyterlab/rendermime';
+import { IStateDB } from '@jupyterlab/statedb';
+import { ChatSession } from '@langstage/chat';
+import { UUID } from '@lumino/coreutils';
+
+import { type EngineSocket, IEngineSocket } from '../engine';
+import { EngineClient } from '../engine/client';
+import { addCellCommands } from './cell-commands';
+import { addChatCommands } from './chat-commands';
+import { showErrorActions } from './error-actions';
+import { LabHost } from './host';
+import { ChatPanel } from './panel';
+import { ThreadMemory } from './thread-memory';
+
+const PALETTE_CATEGORY = 'LangStage';
+
+export const sidebarPlugin: JupyterFrontEndPlugin<void> = {
+  id: 'langstage-jupyter:sidebar',
+  description: 'Adds the LangStage chat and its commands.',
+  autoStart: true,
+  requires: [IEngineSocket, IDocumentManager, INotebookTracker, IRenderMimeRegistry, IStateDB],
+  optional: [IDefaultFileBrowser, ICommandPalette, ILayoutRestorer, ILabShell],
+  activate
+};
+
+async function activate(
+  app: JupyterFrontEnd,
+  socket: EngineSocket,
+  documents: IDocumentManager,
+  notebooks: INotebookTracker,
+  rendermime: IRenderMimeRegistry,
+  state: IStateDB,
+  browser: IDefaultFileBrowser | null,
+  palette: ICommandPalette | null,
+  restorer: ILayoutRestorer | null,
+  labShell: ILabShell | null
+): Promise<void> {
+  const memory = new ThreadMemory(state);
+  const engine = new EngineClient(app.serviceManager.serverSettings, socket);
+  const session = new ChatSession(engine, (await memory.recall()) ?? UUID.uuid4(), UUID.uuid4);
+  memory.follow(session);
+  connect(session, socket);
+
+  const host = new LabHost({
+    shell: app.shell,
+    labShell,
+    documents,
+    notebooks,
+    rendermime,
+    browser
+  });
+  const panel = new ChatPanel(app.shell, session, host);
+  app.shell.add(panel, 'right', { rank: 50 });
+  restorer?.add(panel, panel.id);
+  void app.restored.then(() => panel.addClass('ls-mod-restored'));
+
+  const commands = [...addChatCommands(app, panel), ...addCellCommands(app, panel, notebooks)];
+  commands.forEach(command => palette?.addItem({ command, category: PALETTE_CATEGORY }));
+  showErrorActions(notebooks, panel);
+}
+
+function connect(session: ChatSession, socket: EngineSocket): void {
+  socket.message.connect((_, message) => {
+    if (message.type === 'events') {
+      session.receive(message);
+    }
+  });
+  socket.connected.connect(() => session.resume());
+  socket.disconnected.connect(() => void session.checkHealth());
+  session.resume();
+}

@@ -1,0 +1,51 @@
+import type { JupyterFrontEnd } from '@jupyterlab/application';
+import { LabIcon, ReactWidget } from '@jupyterlab/ui-components';
+import { Chat, type ChatSession, type IChatHandle, type IHost } from '@langstage/chat';
+import type { Message } from '@lumino/messaging';
+import React from 'react';
+
+export const chatIcon = new LabIcon({
+  name: 'langstage-jupyter:chat',
+  svgstr: `<svg xmlns="http://www.w3.org/2000/svg" width="16" viewBox="0 0 24 24">
+    <path class="jp-icon3" fill="#616161" fill-rule="evenodd" d="M5 3h14a3 3 0 0 1 3 3v9a3 3 0 0
+      1-3 3h-8l-5 4v-4H5a3 3 0 0 1-3-3V6a3 3 0 0 1 3-3zm7 2.7-1.3 3.5-3.5 1.3 3.5 1.3
+      1.3 3.5 1.3-3.5 3.5-1.3-3.5-1.3z"/></svg>`
+});
+
+/** The chat as a side panel. */
+export class ChatPanel extends ReactWidget {
+  constructor(
+    private readonly _shell: JupyterFrontEnd.IShell,
+    readonly session: ChatSession,
+    private readonly _host: IHost
+  ) {
+    super();
+    this.id = 'langstage-chat';
+    this.title.icon = chatIcon;
+    this.title.caption = 'LangStage';
+    this.node.setAttribute('role', 'region');
+    this.node.setAttribute('aria-label', 'LangStage');
+  }
+
+  /** Brings the conversation into view, with the keyboard in its input. */
+  showConversation(): void {
+    this._shell.activateById(this.id);
+    this._chat.current?.showConversation();
+  }
+
+  showThreads(): void {
+    this._shell.activateById(this.id);
+    this._chat.current?.showThreads();
+  }
+
+  protected override onActivateRequest(message: Message): void {
+    super.onActivateRequest(message);
+    this._chat.current?.focus();
+  }
+
+  protected render(): JSX.Element {
+    return <Chat ref={this._chat} session={this.session} host={this._host} />;
+  }
+
+  private readonly _chat = React.createRef<IChatHandle>();
+}

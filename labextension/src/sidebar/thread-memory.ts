@@ -1,0 +1,42 @@
+import { PageConfig } from '@jupyterlab/coreutils';
+import type { IStateDB } from '@jupyterlab/statedb';
+import type { ChatSession } from '@langstage/chat';
+
+/**
+ * Remembers the current thread. JupyterLab's workspace outlives a restart on another port but is
+ * saved late; the tab's own storage is written at once, so it is what a reload goes by.
+ */
+export class ThreadMemory {
+  constructor(private readonly _state: IStateDB) {}
+
+  async recall(): Promise<string | null> {
+    const id = tabStorage()?.getItem(this._key) ?? (await this._state.fetch(this._key));
+    return typeof id === 'string' ? id : null;
+  }
+
+  follow(session: ChatSession): void {
+    let remembered: string | null = null;
+    const remember = () => {
+      const { threadId } = session.state;
+      if (threadId !== remembered) {
+        remembered = threadId;
+        tabStorage()?.setItem(this._key, threadId);
+        void this._state.save(this._key, threadId);
+      }
+    };
+    remember();
+    session.subscribe(remember);
+  }
+
+  /** Folders share JupyterLab's workspaces, but each has its own threads. */
+  private readonly _key = `langstage-jupyter:thread:${PageConfig.getOption('serverRoot')}`;
+}
+
+/** Browsers deny storage to some embedded pages. */
+function tabStorage(): Storage | null {
+  try {
+    return window.sessionStorage;
+  } catch {
+    return null;
+  }
+}
