@@ -36,6 +36,23 @@ class Sidebar:
         )
         return self
 
+    def visit(self, lab, path: str | None = None) -> "Sidebar":
+        """Load a fresh layout of `lab`, with the file at `path` open, and show the panel."""
+        self.page.goto(lab.page_url(path))
+        if path:
+            self.page.locator(".jp-MainAreaWidget .cm-content").first.wait_for()
+        return self.open()
+
+    def step(self, title: str) -> Locator:
+        return self.steps.filter(has=self.page.locator(".ls-step-title", has_text=title))
+
+    def run_command(self, label: str) -> None:
+        """Run a command from the palette."""
+        self.page.keyboard.press("Control+Shift+C")
+        palette = self.page.locator("#modal-command-palette")
+        palette.locator("input").fill(label)
+        palette.locator(".lm-CommandPalette-item", has_text=label).first.click()
+
     def send(self, text: str) -> None:
         """Send a message, or queue it if a turn is running."""
         self.input.fill(text)

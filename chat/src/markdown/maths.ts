@@ -5,12 +5,14 @@ const OPEN = '\uE000';
 const CLOSE = '\uE001';
 const PLACEHOLDER = new RegExp(`${OPEN}(\\d+)${CLOSE}`, 'g');
 
-/** TeX that can fetch a URL, restyle the page, or redefine commands for the user's notebooks. */
+/** TeX that takes a URL or CSS, or redefines commands for the user's notebooks too. */
 const OVERREACHING =
-  /\\(?:mmlToken|style|class|cssId|href|unicode|require|setOptions|def|let|(?:re)?new(?:command|environment))(?![a-zA-Z])|url\s*\(|image-set|\\(?:bbox|color|textcolor|colorbox|fcolorbox|enclose|cancel)[^}]*[;\\]\d/i;
+  /\\(?:mmlToken|style|class|cssId|href|bbox|fcolorbox|enclose|unicode|require|setOptions|def|let|definecolor|DeclareMathOperator|(?:re)?new(?:command|environment))(?![a-zA-Z])/;
+/** A colour is passed on as CSS, so it must be no more than a name or numbers. */
+const ODD_COLOUR = /\\(?:text|row|column|cell)?color(?:box)?(?!\s*(?:\[\w+\])?\{[\w#.,! ]*\}|box)/;
 
 export function isSafeTex(tex: string): boolean {
-  return !OVERREACHING.test(tex);
+  return !OVERREACHING.test(tex) && !ODD_COLOUR.test(tex);
 }
 
 /** Swaps each formula for a placeholder, so that the parser leaves its `_`, `*` and `\` alone. */

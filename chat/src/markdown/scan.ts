@@ -19,7 +19,7 @@ const MATHS = [
   String.raw`\\\(${WITHIN_PARAGRAPH}+?\\\)`,
   String.raw`\\begin\{(?<environment>[a-zA-Z]+\*?)\}[^]*?\\end\{\k<environment>\}`,
   // Prices are not maths: a formula hugs both of its dollars, and no digit follows it.
-  String.raw`\$(?![\s$])(?:\\.|[^\\$\x60\n])*?(?:\\\S|[^\s\\$\x60(*_~|/–-]|[_^][*-])\$(?![\d$])`
+  String.raw`\$(?![\s$)])(?:\\.|[^\\$\x60\n])*?(?:\\\S|[^\s\\$\x60(*/–-]|[_^][*-])\$(?![\d$])`
 ];
 
 /** The last two alternatives step over escapes and unmatched backticks. */

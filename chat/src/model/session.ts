@@ -44,15 +44,17 @@ export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** One page's view of the engine: the current thread, the queue, and what the user can do. */
+/**
+ * One page's view of the engine: the current thread, the queue, and what the user can do.
+ * It stays loading until `openThread` or `resume` has asked for events.
+ */
 export class ChatSession extends Store<ISessionState> {
   constructor(
     readonly engine: IEngine,
-    threadId: string,
     private readonly _newThreadId: () => string
   ) {
     super({
-      threadId,
+      threadId: _newThreadId(),
       transcript: EMPTY_TRANSCRIPT,
       loading: true,
       sending: null,

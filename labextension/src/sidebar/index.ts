@@ -33,7 +33,7 @@ export const sidebarPlugin: JupyterFrontEndPlugin<void> = {
   activate
 };
 
-async function activate(
+function activate(
   app: JupyterFrontEnd,
   socket: EngineSocket,
   documents: IDocumentManager,
@@ -44,12 +44,16 @@ async function activate(
   palette: ICommandPalette | null,
   restorer: ILayoutRestorer | null,
   labShell: ILabShell | null
-): Promise<void> {
+): void {
   const memory = new ThreadMemory(state);
   const engine = new EngineClient(app.serviceManager.serverSettings, socket);
-  const session = new ChatSession(engine, (await memory.recall()) ?? UUID.uuid4(), UUID.uuid4);
-  memory.follow(session);
-  connect(session, socket);
+  const session = new ChatSession(engine, UUID.uuid4);
+  // The saved state is read only once every plugin has been activated, so this is not awaited.
+  void memory.recall().then(threadId => {
+    session.openThread(threadId ?? UUID.uuid4());
+    memory.follow(session);
+    connect(session, socket);
+  });
 
   const host = new LabHost({
     shell: app.shell,
@@ -77,5 +81,5 @@ function connect(session: ChatSession, socket: EngineSocket): void {
   });
   socket.connected.connect(() => session.resume());
   socket.disconnected.connect(() => void session.checkHealth());
-  session.resume();
+  void session.checkHealth();
 }

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+
+import { exportName, toMarkdown } from '../src/model/export';
+import { duration } from '../src/model/format';
+import { called, ended, returned, started, text, transcriptOf } from './events';
+
+test("an export keeps the user's text and the outputs as text", () => {
+  const transcript = transcriptOf(
+    started('<b>hi</b>\n# there'),
+    text('**Sure.**'),
+    called('a'),
+    returned('a', { path: 'a_b.ipynb' }, '```\n<img>'),
+    ended({ status: 'cancelled' })
+  );
+  expect(toMarkdown('A *title*', transcript).split('\n\n')).toEqual([
+    '# A \\*title\\*',
+    '## You',
+    '> \\<b\\>hi\\</b\\>\n> \\# there',
+    '## Agent',
+    '**Sure.**',
+    '**Ran a** · a\\_b.ipynb · 2.1 s',
+    '````text\n```\n<img>\n````',
+    '*Stopped.*\n'
+  ]);
+});
+
+test('any title gives a usable file name', () => {
+  expect(['Q3: sales/売上?', '...'].map(exportName)).toEqual(['q3-sales-売上.md', 'thread.md']);
+});
+
+test('durations round into the next unit', () => {
+  expect([2140, 9960, 59_600, 125_000].map(duration)).toEqual([
+    '2.1 s',
+    '10 s',
+    '1 min 0 s',
+    '2 min 5 s'
+  ]);
+});

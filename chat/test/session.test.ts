@@ -1,0 +1,113 @@
+import { expect, test, vi } from 'vitest';
+
+import type { IEngine } from '../src/model/engine';
+import { ChatSession, isBusy } from '../src/model/session';
+import type { ChatRequest, Event } from '../src/protocol';
+import { ended, logged, started } from './events';
+
+/** Orders of events that a real engine produces only by chance. */
+function setUp({ loaded = true } = {}) {
+  const engine = {
+    send: vi.fn<(request: ChatRequest) => Promise<void>>(async () => {}),
+    cancel: vi.fn(async () => {}),
+    health: vi.fn(async () => ({ ready: true })),
+    watch: vi.fn()
+  };
+  const session = new ChatSession(engine as unknown as IEngine, () => 'second');
+  session.openThread('first');
+  const deliver = (
+    events: Event[],
+    { thread_id = session.state.threadId, caught_up = true } = {}
+  ) =>
+    session.receive({
+      type: 'events',
+      thread_id,
+      caught_up,
+      events: logged(events, session.state.transcript.seq)
+    });
+  const submit = (...messages: string[]) =>
+    messages.forEach(message => session.submit({ message, context: {}, images: [] }));
+  const sent = () => engine.send.mock.calls.map(([request]) => request.message);
+  if (loaded) {
+    deliver([]);
+  }
+  return { engine, session, deliver, submit, sent };
+}
+
+test('queued messages go one at a time, also when a whole turn comes in one batch', () => {
+  const { deliver, submit, sent } = setUp();
+  submit('a', 'b', 'c');
+  deliver([started('a')]);
+  expect(sent()).toEqual(['a']);
+  deliver([ended()]);
+  expect(sent()).toEqual(['a', 'b']);
+  deliver([started('b'), ended()]);
+  expect(sent()).toEqual(['a', 'b', 'c']);
+});
+
+test('a message waits for the stored events, and an old failure does not hold it', () => {
+  const { deliver, submit, sent } = setUp({ loaded: false });
+  submit('a');
+  deliver([started(), ended({ status: 'failed', kind: 'K', message: 'no' })], { caught_up: false });
+  deliver([started()]);
+  expect(sent()).toEqual([]);
+  deliver([ended()]);
+  expect(sent()).toEqual(['a']);
+});
+
+test('after a failure, queued messages wait for the user and a new one goes first', () => {
+  const { session, deliver, submit, sent } = setUp();
+  submit('a', 'b');
+  deliver([started('a'), ended({ status: 'failed', kind: 'K', message: 'no' })]);
+  submit('c');
+  deliver([started('c'), ended()]);
+  expect(sent()).toEqual(['a', 'c']);
+  session.release(session.state.queue[0].id);
+  expect(sent()).toEqual(['a', 'c', 'b']);
+});
+
+test('a refused message is kept, with the reason', async () => {
+  const { engine, session, submit } = setUp();
+  engine.send.mockRejectedValue(new Error('A turn is running.'));
+  submit('a', 'b');
+  await vi.waitFor(() => expect(session.state.error).toBe('A turn is running.'));
+  expect(session.state.queue.map(({ message, held }) => [message, held])).toEqual([
+    ['a', true],
+    ['b', true]
+  ]);
+  expect(isBusy(session.state)).toBe(false);
+});
+
+test('Stop does not overtake the message, and holds the queue though the turn completes', async () => {
+  const { engine, session, deliver, submit, sent } = setUp();
+  let accept = () => {};
+  engine.send.mockReturnValue(new Promise(resolve => (accept = resolve)));
+  submit('a', 'b');
+  const stopped = session.stop();
+  await Promise.resolve();
+  expect(engine.cancel).not.toHaveBeenCalled();
+  accept();
+  await stopped;
+  expect(engine.cancel).toHaveBeenCalledWith('first');
+  deliver([started('a'), ended()]);
+  expect(sent()).toEqual(['a']);
+});
+
+test('Clear stops the turn, and neither its events nor its queue reach the new thread', async () => {
+  const { engine, session, deliver, submit, sent } = setUp();
+  submit('a', 'b');
+  session.clear();
+  deliver([started('a')], { thread_id: 'first' });
+  deliver([]);
+  await vi.waitFor(() => expect(engine.cancel).toHaveBeenCalledWith('first'));
+  expect(engine.watch).toHaveBeenLastCalledWith('second', 0);
+  expect(session.state.transcript.turns).toEqual([]);
+  expect(sent()).toEqual(['a']);
+});
+
+test('a new connection resumes after the last event', () => {
+  const { engine, session, deliver } = setUp();
+  deliver([started(), ended()]);
+  session.resume();
+  expect(engine.watch).toHaveBeenLastCalledWith('first', 2);
+});
