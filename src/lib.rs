@@ -1,1 +1,12 @@
+pub mod config;
+pub mod document;
+pub mod http;
+pub mod ipynb;
+pub mod jupyter;
+pub mod kernel;
+pub mod llm;
+pub mod process;
 pub mod protocol;
+pub mod store;
+pub mod wire;
+pub mod workspace;

@@ -1,5 +1,7 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -25,6 +27,33 @@ impl Json {
     }
 }
 
+/// Reads JSON text as `T`, or gives `None` if it has another shape.
+pub fn decode<T: DeserializeOwned>(json: &str) -> Option<T> {
+    serde_json::from_str(&without_lone_surrogates(json)).ok()
+}
+
+/// Python and JavaScript can escape half a surrogate pair, which no Rust string can hold and
+/// Jupyter cannot save. Each becomes U+FFFD.
+pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
+    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let mut mended = Cow::Borrowed(json);
+    let mut next = 0;
+    for at in memchr::memchr_iter(b'\\', json.as_bytes()) {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match unit(at) {
+            Some(0xD800..=0xDBFF) if matches!(unit(at + 6), Some(0xDC00..=0xDFFF)) => {
+                next = at + 12
+            }
+            Some(0xD800..=0xDFFF) => mended.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+    }
+    mended
+}
+
 impl From<&RawValue> for Json {
     fn from(raw: &RawValue) -> Self {
         Self(raw.to_owned().into())
@@ -47,5 +76,16 @@ impl Serialize for Json {
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self::of(&serde_json::Value::deserialize(deserializer)?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::decode;
+
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        let text = decode::<String>(r#""\ud800 \ud83d\ude00 \\ud800 \udc00""#).unwrap();
+        assert_eq!(text, "\u{fffd} 😀 \\ud800 \u{fffd}");
     }
 }

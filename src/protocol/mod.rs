@@ -10,6 +10,6 @@ mod page;
 pub use api::{ChatRequest, Health, HealthStatus, ThreadSummary, UndoRequest, UndoTarget};
 pub use context::{Attachment, Context, Mention};
 pub use event::{Diff, Event, Failure, Kept, Logged, Outcome, Step, ToolCall};
-pub use json::Json;
+pub use json::{Json, decode, without_lone_surrogates};
 pub use op::{CellKind, CellSummary, KernelChoice, Op};
 pub use page::{Answer, Ask, FromPage, OpenNotebook, Refusal, Saved, ToPage};

@@ -36,6 +36,17 @@ pub enum Op {
     },
 }
 
+impl Op {
+    pub fn cell_id(&self) -> &str {
+        match self {
+            Self::Insert { id, .. }
+            | Self::SetSource { id, .. }
+            | Self::Delete { id, .. }
+            | Self::SetOutputs { id, .. } => id,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum CellKind {

@@ -1,0 +1,230 @@
+//! Reads and changes notebooks: in the tab that has one open, or else in storage.
+
+mod error;
+mod live;
+mod outline;
+mod pages;
+mod queue;
+mod storage;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use indexmap::IndexMap;
+
+pub use error::{DocumentError, Fault};
+pub use live::LiveRun;
+pub use outline::{Anchor, Mark, Outline, digest};
+pub use pages::Pages;
+pub use queue::Snapshot;
+pub use storage::Storage;
+
+use crate::ipynb::{KernelName, Notebook};
+use crate::protocol::{Json, Op, Saved};
+use queue::{Applied, Queue};
+use storage::Loaded;
+
+/// How many notebooks stay parsed in memory between calls.
+const CACHED_NOTEBOOKS: usize = 12;
+/// How often an edit is planned anew because the notebook changed under it.
+const ATTEMPTS: usize = 20;
+
+type Slot = Arc<tokio::sync::Mutex<Option<Loaded>>>;
+
+pub struct Documents {
+    storage: Box<dyn Storage>,
+    pub pages: Pages,
+    /// Each notebook's queue and cache, the most recently used last.
+    slots: Mutex<IndexMap<String, Slot>>,
+    /// Files and folders that the user has renamed, the latest last.
+    renames: Mutex<IndexMap<String, String>>,
+}
+
+/// The result of an edit.
+pub struct Edited {
+    /// What the operations were planned on.
+    pub before: Snapshot,
+    pub ops: Vec<Op>,
+    /// For each operation, the whole cell that it changed or deleted.
+    pub old_cells: Vec<Option<Json>>,
+    /// `None` if the user has taken over the run, and nothing was applied.
+    pub saved: Option<Saved>,
+}
+
+impl Documents {
+    pub fn new(storage: impl Storage + 'static) -> Self {
+        Self {
+            storage: Box::new(storage),
+            pages: Pages::default(),
+            slots: Mutex::default(),
+            renames: Mutex::default(),
+        }
+    }
+
+    pub async fn read(&self, path: &str) -> Result<Snapshot, DocumentError> {
+        Ok(self.open(path).await?.1)
+    }
+
+    /// The whole of the cell that `pick` names, with the snapshot that it is from.
+    pub async fn read_cell<E: From<DocumentError>>(
+        &self,
+        path: &str,
+        mut pick: impl FnMut(&Snapshot) -> Result<usize, E>,
+    ) -> Result<(Snapshot, usize, Json), E> {
+        for _ in 0..ATTEMPTS {
+            let (queue, snapshot) = self.open(path).await?;
+            let index = pick(&snapshot)?;
+            if let Some(cell) = queue.cell(&snapshot, &snapshot.cells[index].id).await {
+                return Ok((snapshot, index, cell));
+            }
+        }
+        Err(failed(path)(Fault::KeepsChanging).into())
+    }
+
+    /// Applies what `plan` makes of the notebook as it is now, and asks it again if the notebook
+    /// changes first. `run` names the run whose outputs these are.
+    pub async fn edit<E: From<DocumentError>>(
+        &self,
+        path: &str,
+        run: Option<&str>,
+        mut plan: impl FnMut(&Snapshot) -> Result<Vec<Op>, E>,
+    ) -> Result<Edited, E> {
+        let mut unconfirmed: Option<Edited> = None;
+        for _ in 0..ATTEMPTS {
+            let (mut queue, before) = self.open(path).await?;
+            if let Some(edited) = unconfirmed.take().filter(|edited| edited.shows_in(&before)) {
+                return Ok(edited);
+            }
+            let ops = plan(&before)?;
+            let mut old_cells = Vec::new();
+            for op in &ops {
+                let is_wanted = run.is_none() && !matches!(op, Op::Insert { .. });
+                old_cells.push(if is_wanted {
+                    queue.cell(&before, op.cell_id()).await
+                } else {
+                    None
+                });
+            }
+            let applied = queue.apply(&before, &ops, run).await.map_err(failed(&before.path))?;
+            let edited = |saved| Edited { before, ops, old_cells, saved };
+            match applied {
+                Applied::Done(saved) => return Ok(edited(Some(saved))),
+                Applied::TakenOver => return Ok(edited(None)),
+                Applied::Unknown => unconfirmed = Some(edited(Some(Saved::Yes))),
+                Applied::Stale => {}
+            }
+        }
+        Err(failed(path)(Fault::KeepsChanging).into())
+    }
+
+    /// Makes an empty notebook where there is none. With `over_unreadable`, also in place of a
+    /// file that is no notebook, whose text it returns.
+    pub async fn create(
+        &self,
+        path: &str,
+        kernel: &KernelName,
+        over_unreadable: bool,
+    ) -> Result<Creation, DocumentError> {
+        let mut queue = self.queue(path).await;
+        let replaced = match queue.snapshot().await {
+            Err(Fault::Missing) => None,
+            Err(Fault::Unreadable(_)) if over_unreadable => {
+                Some(self.storage.read_text(path).await.map_err(failed(path))?)
+            }
+            Ok(_) | Err(Fault::Unreadable(_)) => return Ok(Creation::Exists),
+            Err(fault) => return Err(failed(path)(fault)),
+        };
+        self.storage
+            .create(path, &Notebook::empty(kernel, self.storage.origin()))
+            .await
+            .map_err(failed(path))?;
+        Ok(Creation::Made { replaced })
+    }
+
+    /// Takes back a creation, unless the notebook has any content.
+    pub async fn uncreate(
+        &self,
+        path: &str,
+        replaced: Option<&str>,
+    ) -> Result<bool, DocumentError> {
+        let (_queue, snapshot) = self.open(path).await?;
+        let is_empty = snapshot.cells.iter().all(|cell| cell.source.trim().is_empty());
+        if is_empty {
+            self.storage.restore(&snapshot.path, replaced).await.map_err(failed(path))?;
+            self.pages.announce_save(&snapshot.path, None);
+        }
+        Ok(is_empty)
+    }
+
+    pub fn note_rename(&self, from: String, to: String) {
+        const REMEMBERED: usize = 100;
+        let mut renames = self.renames.lock().unwrap_or_else(PoisonError::into_inner);
+        renames.shift_remove(&from);
+        renames.insert(from, to);
+        let forgotten = renames.len().saturating_sub(REMEMBERED);
+        renames.drain(..forgotten);
+    }
+
+    /// Where the user's renames have taken `path`.
+    fn renamed(&self, path: &str) -> String {
+        let renames = self.renames.lock().unwrap_or_else(PoisonError::into_inner);
+        renames.iter().fold(path.to_owned(), |path, (from, to)| match path.strip_prefix(from) {
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{to}{rest}"),
+            _ => path,
+        })
+    }
+
+    /// Waits for the notebook's queue and looks at it, under its new name if it has one.
+    async fn open(&self, path: &str) -> Result<(Queue<'_>, Snapshot), DocumentError> {
+        let look = async |path: &str| {
+            let mut queue = self.queue(path).await;
+            queue.snapshot().await.map(|snapshot| (queue, snapshot))
+        };
+        match (look(path).await, self.renamed(path)) {
+            (Err(Fault::Missing), new) if new != path => look(&new).await,
+            (found, _) => found,
+        }
+        .map_err(failed(path))
+    }
+
+    async fn queue(&self, path: &str) -> Queue<'_> {
+        let slot = {
+            let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+            let slot = slots.shift_remove(path).unwrap_or_default();
+            let mut excess = (slots.len() + 1).saturating_sub(CACHED_NOTEBOOKS);
+            slots.retain(|_, old| {
+                let goes = excess > 0 && Arc::strong_count(old) == 1;
+                excess -= usize::from(goes);
+                !goes
+            });
+            slots.entry(path.to_owned()).or_insert(slot).clone()
+        };
+        Queue::new(self, path, slot.lock_owned().await)
+    }
+}
+
+pub enum Creation {
+    Made { replaced: Option<String> },
+    Exists,
+}
+
+impl Edited {
+    pub fn after(&self) -> Outline {
+        let mut outline = Outline::clone(&self.before.outline);
+        outline.record(&self.ops);
+        outline
+    }
+
+    /// Whether a page that dropped had applied the edit. Where ids do not last, repeating it
+    /// could double a cell.
+    fn shows_in(&self, now: &Snapshot) -> bool {
+        let sources =
+            |outline: &Outline| outline.0.iter().map(|mark| mark.digest).collect::<Vec<_>>();
+        let now = sources(&now.outline);
+        now == sources(&self.after()) && now != sources(&self.before.outline)
+    }
+}
+
+fn failed(path: &str) -> impl FnOnce(Fault) -> DocumentError + use<> {
+    let path = path.to_owned();
+    |fault| DocumentError { path, fault }
+}

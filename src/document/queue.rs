@@ -1,0 +1,192 @@
+//! One caller's turn at a notebook: a look at it by the right route, then a change by the same.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::OwnedMutexGuard;
+
+use super::pages::Tab;
+use super::storage::Loaded;
+use super::{Anchor, Documents, Fault, Outline};
+use crate::ipynb::new_cell;
+use crate::protocol::{Answer, Ask, CellSummary, Json, KernelChoice, Op, Refusal, Saved};
+
+/// A clean page that is slower than this is passed over, which loses nothing.
+const CLEAN_PATIENCE: Duration = Duration::from_secs(3);
+pub(super) const DIRTY_PATIENCE: Duration = Duration::from_secs(8);
+/// Covers the page's save, and is well past the end of its lease.
+const APPLY_PATIENCE: Duration = Duration::from_secs(60);
+
+/// A notebook as the user has it at one moment.
+pub struct Snapshot {
+    /// Differs from the path that was asked for if the user has renamed the notebook.
+    pub path: String,
+    pub cells: Vec<Arc<CellSummary>>,
+    pub outline: Arc<Outline>,
+    pub kernel: KernelChoice,
+    pub(super) lease: Option<Lease>,
+}
+
+pub(super) struct Lease {
+    pub page: String,
+    id: String,
+}
+
+impl Snapshot {
+    pub fn anchor(&self, index: usize) -> Anchor {
+        Anchor { outline: self.outline.clone(), index }
+    }
+}
+
+pub(super) enum Applied {
+    Done(Saved),
+    /// Nothing was done, because the notebook is no longer as the snapshot has it.
+    Stale,
+    /// The page went silent, before or after it applied the operations.
+    Unknown,
+    TakenOver,
+}
+
+pub(super) struct Queue<'a> {
+    documents: &'a Documents,
+    path: String,
+    cached: OwnedMutexGuard<Option<Loaded>>,
+}
+
+impl<'a> Queue<'a> {
+    pub fn new(
+        documents: &'a Documents,
+        path: &str,
+        cached: OwnedMutexGuard<Option<Loaded>>,
+    ) -> Self {
+        Self { documents, path: path.into(), cached }
+    }
+
+    pub async fn snapshot(&mut self) -> Result<Snapshot, Fault> {
+        let (cells, kernel, lease) = match self.probe().await? {
+            Some(on_screen) => on_screen,
+            None => {
+                let loaded = self.documents.storage.load(&self.path, self.cached.take()).await?;
+                let notebook = &self.cached.insert(loaded).notebook;
+                (notebook.cells(), notebook.kernel().clone(), None)
+            }
+        };
+        Ok(Snapshot {
+            path: self.path.clone(),
+            outline: Outline::of(&cells).into(),
+            cells,
+            kernel,
+            lease,
+        })
+    }
+
+    async fn probe(
+        &self,
+    ) -> Result<Option<(Vec<Arc<CellSummary>>, KernelChoice, Option<Lease>)>, Fault> {
+        let pages = &self.documents.pages;
+        let (mut changes, mut passed_over) = (pages.changes(), Vec::new());
+        let mut may_wait = true;
+        while let Some(Tab { page, dirty }) =
+            pages.tab(&self.path)?.filter(|tab| !passed_over.contains(&tab.page))
+        {
+            let patience = if dirty { DIRTY_PATIENCE } else { CLEAN_PATIENCE };
+            match pages.ask(&page, &self.path, Ask::Probe, patience).await {
+                Some(Answer::Cells { lease, cells, kernel }) => {
+                    return Ok(Some((
+                        cells.into_iter().map(Arc::new).collect(),
+                        kernel,
+                        Some(Lease { page, id: lease }),
+                    )));
+                }
+                Some(Answer::Refused { why }) if why != Refusal::NotOpen => return Err(fault(why)),
+                None if dirty => {
+                    // A page that is only reconnecting is back in a moment, and says what it has open.
+                    let is_back = std::mem::take(&mut may_wait)
+                        && tokio::time::timeout(CLEAN_PATIENCE, changes.changed()).await.is_ok();
+                    if !is_back {
+                        return Err(Fault::SilentPage);
+                    }
+                }
+                _ => passed_over.push(page),
+            }
+        }
+        Ok(None)
+    }
+
+    /// `None` if the cell is gone.
+    pub async fn cell(&self, snapshot: &Snapshot, id: &str) -> Option<Json> {
+        let Some(lease) = &snapshot.lease else {
+            return self.cached.as_ref()?.notebook.cell_json(id);
+        };
+        match self
+            .documents
+            .pages
+            .ask(&lease.page, &self.path, Ask::Cell { cell_id: id.into() }, DIRTY_PATIENCE)
+            .await?
+        {
+            Answer::Cell { json } => Json::parse(json).ok(),
+            // Its outputs are too large for the socket.
+            Answer::Refused { why: Refusal::Error { .. } } => snapshot
+                .cells
+                .iter()
+                .find(|cell| cell.id == id)
+                .map(|cell| new_cell(cell.kind, &cell.source)),
+            _ => None,
+        }
+    }
+
+    pub async fn apply(
+        &mut self,
+        snapshot: &Snapshot,
+        ops: &[Op],
+        run: Option<&str>,
+    ) -> Result<Applied, Fault> {
+        if ops.is_empty() {
+            return Ok(Applied::Done(Saved::Yes));
+        }
+        let applied = match &snapshot.lease {
+            Some(lease) => self.apply_in_tab(lease, ops, run).await?,
+            None => self.apply_in_storage(ops).await?,
+        };
+        if matches!(applied, Applied::Done(Saved::Yes)) {
+            self.documents.pages.announce_save(
+                &self.path,
+                snapshot.lease.as_ref().map(|lease| lease.page.as_str()),
+            );
+        }
+        Ok(applied)
+    }
+
+    async fn apply_in_tab(
+        &self,
+        lease: &Lease,
+        ops: &[Op],
+        run: Option<&str>,
+    ) -> Result<Applied, Fault> {
+        let ask =
+            Ask::Apply { lease: lease.id.clone(), ops: ops.to_vec(), run: run.map(str::to_owned) };
+        Ok(match self.documents.pages.ask(&lease.page, &self.path, ask, APPLY_PATIENCE).await {
+            Some(Answer::Applied { saved }) => Applied::Done(saved),
+            Some(Answer::TakenOver) => Applied::TakenOver,
+            Some(Answer::Refused { why }) if why != Refusal::NotOpen => return Err(fault(why)),
+            Some(_) => Applied::Stale,
+            None => Applied::Unknown,
+        })
+    }
+
+    async fn apply_in_storage(&mut self, ops: &[Op]) -> Result<Applied, Fault> {
+        let Some(old) = self.cached.as_ref() else { return Ok(Applied::Stale) };
+        let Ok(new) = old.notebook.applying(ops) else { return Ok(Applied::Stale) };
+        *self.cached = self.documents.storage.replace(&self.path, old, new).await?;
+        Ok(if self.cached.is_some() { Applied::Done(Saved::Yes) } else { Applied::Stale })
+    }
+}
+
+fn fault(refusal: Refusal) -> Fault {
+    match refusal {
+        Refusal::NotOpen => Fault::Missing,
+        Refusal::Conflict => Fault::TabConflict,
+        Refusal::ReadOnly => Fault::ReadOnly,
+        Refusal::Error { message } => Fault::Tab(message),
+    }
+}

@@ -1,0 +1,140 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::fields::Fields;
+use super::layout::{Layout, Node, Origin};
+use crate::protocol::{CellKind, CellSummary, Json};
+
+/// How deep a cell stands in a notebook: inside the top object and its list of cells.
+pub(super) const DEPTH: usize = 2;
+
+/// A part of a shared text.
+#[derive(Clone, Debug)]
+pub(super) struct Slice {
+    pub text: Arc<String>,
+    pub range: Range<usize>,
+}
+
+impl Slice {
+    pub fn get(&self) -> &str {
+        &self.text[self.range.clone()]
+    }
+}
+
+impl From<String> for Slice {
+    fn from(text: String) -> Self {
+        Self { range: 0..text.len(), text: Arc::new(text) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Cell {
+    /// What stood between the cell above and this one.
+    pub separator: Option<Slice>,
+    pub json: Slice,
+    pub summary: Arc<CellSummary>,
+}
+
+pub fn new_cell_id() -> String {
+    uuid::Uuid::new_v4().simple().to_string()[..8].to_owned()
+}
+
+/// A cell that has never run, in nbformat's form.
+pub fn new_cell(kind: CellKind, source: &str) -> Json {
+    let mut cell = json!({ "cell_type": kind, "metadata": {}, "source": source });
+    if kind == CellKind::Code {
+        cell["execution_count"] = json!(null);
+        cell["outputs"] = json!([]);
+    }
+    Json::of(&cell)
+}
+
+/// A cell's source, and what it holds of its last run.
+#[derive(Debug, Default)]
+pub struct StoredCell {
+    pub source: String,
+    pub outputs: Vec<Json>,
+    pub execution_count: Option<u64>,
+    pub trusted: bool,
+}
+
+impl StoredCell {
+    pub fn of(cell: &Json) -> Self {
+        let fields = Fields::parse(cell.get()).unwrap_or_default();
+        Self {
+            source: fields.text("source").unwrap_or_default(),
+            outputs: fields.list("outputs").into_iter().flatten().map(Json::from).collect(),
+            execution_count: fields.get("execution_count"),
+            trusted: fields.object("metadata").get("trusted") == Some(true),
+        }
+    }
+}
+
+pub(super) fn summarise(id: String, fields: &Fields) -> CellSummary {
+    let metadata = fields.object("metadata");
+    CellSummary {
+        id,
+        kind: fields.get("cell_type").unwrap_or(CellKind::Unknown),
+        source: fields.text("source").unwrap_or_default(),
+        execution_count: fields.get("execution_count"),
+        editable: metadata.get("editable") != Some(false),
+        deletable: metadata.get("deletable") != Some(false),
+    }
+}
+
+impl Cell {
+    /// Lays `cell` out for a notebook. Formats before 4.5 have no ids, so there it is not stored.
+    pub fn new(id: &str, cell: &Json, layout: &Layout, store_id: bool) -> Self {
+        let fields = Fields::parse(cell.get()).unwrap_or_default();
+        let summary = summarise(id.to_owned(), &fields);
+        let mut members = Layout::members(&fields, |key, json| match key {
+            "source" => layout.multiline(&summary.source),
+            "outputs" => {
+                let outputs = fields.list(key).into_iter().flatten();
+                Node::List(outputs.map(|output| layout.output(output.get())).collect())
+            }
+            "metadata" if layout.origin == Origin::File => {
+                let mut metadata = Layout::members(&fields.object(key), |_, json| Node::Json(json));
+                metadata.remove("trusted");
+                Node::Map(metadata)
+            }
+            _ => Node::Json(json),
+        });
+        members.remove("id");
+        members.extend(store_id.then(|| ("id".to_owned(), Node::Text(id.to_owned()))));
+        let json = layout.render(&Node::Map(members), DEPTH).into();
+        Self { separator: None, json, summary: summary.into() }
+    }
+
+    pub fn set_source(&mut self, source: &str, layout: &Layout) {
+        if self.summary.kind == CellKind::Code {
+            self.set_outputs(&[], None, layout);
+        }
+        let old = self.json.clone();
+        let form = Fields::parse(old.get()).unwrap_or_default().raw("source");
+        self.set("source", layout.multiline_like(source, form), layout);
+        source.clone_into(&mut Arc::make_mut(&mut self.summary).source);
+    }
+
+    pub fn set_outputs(&mut self, outputs: &[Json], count: Option<u64>, layout: &Layout) {
+        self.set("execution_count", Node::Verbatim(Json::of(&count).get()), layout);
+        let outputs = outputs.iter().map(|output| layout.output(output.get())).collect();
+        self.set("outputs", Node::List(outputs), layout);
+        Arc::make_mut(&mut self.summary).execution_count = count;
+    }
+
+    /// The server signs a notebook on saving only if no cell with rich output lacks this flag.
+    pub fn set_trusted(&mut self, trusted: bool, layout: &Layout) {
+        let old =
+            Fields::parse(self.json.get()).unwrap_or_default().raw("metadata").unwrap_or("{}");
+        let flag = Node::Verbatim(if trusted { "true" } else { "false" });
+        let metadata = layout.with_member(old, DEPTH + 1, "trusted", flag);
+        self.set("metadata", Node::Verbatim(&metadata), layout);
+    }
+
+    fn set(&mut self, key: &str, value: Node, layout: &Layout) {
+        self.json = layout.with_member(self.json.get(), DEPTH, key, value).into();
+    }
+}

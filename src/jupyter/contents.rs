@@ -1,0 +1,82 @@
+use reqwest::{Method, RequestBuilder, StatusCode};
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use super::{Server, ServerError};
+
+/// What identifies one version of a file.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Stamp {
+    pub last_modified: Option<String>,
+    hash: Option<String>,
+    pub writable: bool,
+}
+
+impl Server {
+    fn contents(&self, method: Method, path: &str) -> RequestBuilder {
+        self.request(method, ["contents"].into_iter().chain(path.split('/')))
+    }
+
+    /// `None` if there is no such file.
+    pub async fn stamp(&self, path: &str) -> Result<Option<Stamp>, ServerError> {
+        match self
+            .json(self.contents(Method::GET, path).query(&[("content", 0), ("hash", 1)]))
+            .await
+        {
+            Err(error) if error.is_status(StatusCode::NOT_FOUND) => Ok(None),
+            stamp => stamp.map(Some),
+        }
+    }
+
+    /// The notebook as the server reads it, with each code cell's trust.
+    pub async fn notebook(&self, path: &str) -> Result<Vec<u8>, ServerError> {
+        #[derive(Deserialize)]
+        struct Model<'a> {
+            #[serde(borrow)]
+            content: &'a RawValue,
+        }
+        let body =
+            self.bytes(self.contents(Method::GET, path).query(&[("type", "notebook")])).await?;
+        Ok(self.parse::<Model>(&body)?.content.get().into())
+    }
+
+    pub async fn text(&self, path: &str) -> Result<String, ServerError> {
+        #[derive(Deserialize)]
+        struct Model {
+            content: String,
+        }
+        let request =
+            self.contents(Method::GET, path).query(&[("type", "file"), ("format", "text")]);
+        Ok(self.json::<Model>(request).await?.content)
+    }
+
+    pub async fn save_notebook(&self, path: &str, notebook: &str) -> Result<Stamp, ServerError> {
+        let body = [r#"{"type":"notebook","format":"json","content":"#, notebook, "}"].concat();
+        self.json(
+            self.contents(Method::PUT, path).header("Content-Type", "application/json").body(body),
+        )
+        .await
+    }
+
+    pub async fn save_text(&self, path: &str, text: &str) -> Result<(), ServerError> {
+        let model = json!({ "type": "file", "format": "text", "content": text });
+        self.send(self.contents(Method::PUT, path).json(&model)).await.map(drop)
+    }
+
+    pub async fn create_parents(&self, path: &str) -> Result<(), ServerError> {
+        for (end, _) in path.match_indices('/') {
+            if self.stamp(&path[..end]).await?.is_none() {
+                self.send(
+                    self.contents(Method::PUT, &path[..end]).json(&json!({ "type": "directory" })),
+                )
+                .await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn delete(&self, path: &str) -> Result<(), ServerError> {
+        self.send(self.contents(Method::DELETE, path)).await.map(drop)
+    }
+}

@@ -1,0 +1,110 @@
+use std::collections::BTreeMap;
+
+use reqwest::{Method, StatusCode};
+use serde::Deserialize;
+use serde_json::json;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::handshake::client::generate_key;
+use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+
+use super::{QUICK_TIMEOUT, Server, ServerError, unreachable};
+use crate::ipynb::{KernelName, MAX_BYTES};
+
+pub type KernelSocket = WebSocketStream<reqwest::Upgraded>;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct RunningKernel {
+    pub id: String,
+    pub execution_state: Option<String>,
+}
+
+/// The installed kernels.
+#[derive(Debug)]
+pub struct KernelSpecs {
+    pub default: String,
+    pub all: Vec<KernelName>,
+}
+
+impl Server {
+    pub async fn kernelspecs(&self) -> Result<KernelSpecs, ServerError> {
+        #[derive(Deserialize)]
+        struct Listing {
+            default: String,
+            kernelspecs: BTreeMap<String, Entry>,
+        }
+        #[derive(Deserialize)]
+        struct Entry {
+            spec: Spec,
+        }
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Spec {
+            display_name: String,
+            language: String,
+        }
+        let listing: Listing = self.json(self.request(Method::GET, ["kernelspecs"])).await?;
+        let all = listing.kernelspecs.into_iter().map(|(name, Entry { spec })| KernelName {
+            name,
+            display_name: spec.display_name,
+            language: spec.language,
+        });
+        Ok(KernelSpecs { default: listing.default, all: all.collect() })
+    }
+
+    /// The kernel that the notebook's session has now, if any.
+    pub async fn session_kernel(&self, path: &str) -> Result<Option<RunningKernel>, ServerError> {
+        let sessions: Vec<Session> = self.json(self.request(Method::GET, ["sessions"])).await?;
+        Ok(sessions.into_iter().find(|session| session.path == path).map(|session| session.kernel))
+    }
+
+    /// Starts a session for the notebook, which JupyterLab joins when the user opens it.
+    pub async fn start_session(
+        &self,
+        path: &str,
+        kernel: &str,
+    ) -> Result<RunningKernel, ServerError> {
+        let name = path.rsplit('/').next();
+        let body =
+            json!({ "path": path, "name": name, "type": "notebook", "kernel": { "name": kernel } });
+        Ok(self.json::<Session>(self.request(Method::POST, ["sessions"]).json(&body)).await?.kernel)
+    }
+
+    pub async fn has_kernel(&self, kernel: &str) -> Result<bool, ServerError> {
+        match self.send(self.request(Method::GET, ["kernels", kernel]).timeout(QUICK_TIMEOUT)).await
+        {
+            Err(error) if error.is_status(StatusCode::NOT_FOUND) => Ok(false),
+            answer => answer.map(|_| true),
+        }
+    }
+
+    pub async fn interrupt(&self, kernel: &str) -> Result<(), ServerError> {
+        self.send(self.request(Method::POST, ["kernels", kernel, "interrupt"])).await.map(drop)
+    }
+
+    /// `session` must be our own: the server drops an earlier socket with the same one.
+    pub async fn channels(&self, kernel: &str, session: &str) -> Result<KernelSocket, ServerError> {
+        let request = self
+            .request(Method::GET, ["kernels", kernel, "channels"])
+            .query(&[("session_id", session)])
+            .header("Connection", "Upgrade")
+            .header("Upgrade", "websocket")
+            .header("Sec-WebSocket-Version", "13")
+            .header("Sec-WebSocket-Key", generate_key());
+        let stream = self
+            .send(request)
+            .await?
+            .upgrade()
+            .await
+            .map_err(|error| unreachable(&self.base, &error))?;
+        let limits = WebSocketConfig::default()
+            .max_message_size(Some(MAX_BYTES))
+            .max_frame_size(Some(MAX_BYTES));
+        Ok(WebSocketStream::from_raw_socket(stream, Role::Client, Some(limits)).await)
+    }
+}
+
+#[derive(Deserialize)]
+struct Session {
+    path: String,
+    kernel: RunningKernel,
+}

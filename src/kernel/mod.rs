@@ -1,0 +1,194 @@
+//! Runs code on each notebook's kernel: the server's, shared with the user, or one that we start.
+
+mod local;
+mod run;
+mod server;
+mod session;
+mod sockets;
+mod specs;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+pub use local::LocalHost;
+pub use server::ServerHost;
+
+use crate::ipynb::KernelName;
+use crate::jupyter::{KernelSpecs, ServerError};
+use crate::protocol::KernelChoice;
+use crate::wire::{Message, Outputs, Request};
+use session::{Command, Session};
+
+/// Why code was not sent to a kernel.
+#[derive(Debug, thiserror::Error)]
+pub enum KernelError {
+    #[error(transparent)]
+    Server(#[from] ServerError),
+    #[error(
+        "no kernel is installed for {wanted}. Install one, or switch the notebook to: {installed}"
+    )]
+    NotInstalled { wanted: String, installed: String },
+    #[error("the kernel did not start: {cause}")]
+    Start { cause: String },
+    #[error(
+        "the kernel was still busy with other code after {seconds} s, which was left running. \
+         Wait for it to finish, then try again"
+    )]
+    Busy { seconds: f64 },
+    #[error(
+        "an earlier cell ignored its interrupt and is still running. Wait for it, or ask the user \
+         to restart the kernel"
+    )]
+    Stuck,
+    #[error("the user pressed Stop")]
+    Stopped,
+}
+
+pub struct Run {
+    pub code: String,
+    pub kernel: KernelChoice,
+    /// Applies once to the wait for an idle kernel and once to the run.
+    pub timeout: Duration,
+    pub stop: CancellationToken,
+    /// Holds the outputs so far, from the moment that the code is sent.
+    pub outputs: watch::Sender<Outputs>,
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub ending: Ending,
+    /// What the model and the user should know about the kernel.
+    pub notes: Vec<String>,
+    /// This is not the process that ran our last cell of this notebook.
+    pub is_new_kernel: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Ending {
+    Ok,
+    Raised,
+    TimedOut,
+    Stopped,
+    /// It was interrupted and runs on.
+    Unstoppable,
+    /// The kernel skipped it, because a cell ahead of it failed.
+    Aborted,
+    /// Other code got in ahead of it. It will be interrupted if it starts.
+    Queued,
+    /// The kernel or the connection to it ended, for this reason.
+    Lost(String),
+}
+
+/// Where kernels come from.
+#[async_trait]
+pub trait Host: Send + Sync {
+    async fn specs(&self) -> Result<KernelSpecs, KernelError>;
+
+    /// Looks for the notebook's running kernel. `ours` is the id of the link that we have open.
+    async fn attach(
+        &self,
+        notebook: &str,
+        ours: Option<&str>,
+        session: &str,
+    ) -> Result<Found, KernelError>;
+
+    async fn start(
+        &self,
+        notebook: &str,
+        spec: &str,
+        session: &str,
+    ) -> Result<Box<dyn Link>, KernelError>;
+
+    /// How long an unused link stays open, if closing it leaves the kernel running.
+    fn linger(&self) -> Option<Duration>;
+}
+
+pub enum Found {
+    Ours,
+    Another { link: Box<dyn Link>, is_starting: bool },
+    Nothing,
+}
+
+/// An open connection to one kernel. Its errors say how the kernel or the connection ended.
+#[async_trait]
+pub trait Link: Send {
+    fn id(&self) -> &str;
+
+    async fn send(&mut self, request: &Request) -> Result<(), String>;
+
+    /// Safe to cancel.
+    async fn receive(&mut self) -> Result<Message, String>;
+
+    async fn interrupt(&mut self) -> Result<(), String>;
+
+    /// Looks for an end that no message has announced.
+    async fn check(&mut self) -> Result<(), String>;
+
+    async fn close(self: Box<Self>);
+}
+
+type Handle = (mpsc::UnboundedSender<Command>, JoinHandle<()>);
+
+pub struct Kernels {
+    host: Arc<dyn Host>,
+    sessions: Mutex<HashMap<String, Handle>>,
+    closing: CancellationToken,
+}
+
+impl Kernels {
+    pub fn new(host: impl Host + 'static) -> Self {
+        Self { host: Arc::new(host), sessions: Mutex::default(), closing: CancellationToken::new() }
+    }
+
+    /// The kernel for a new notebook.
+    pub async fn default_spec(&self) -> Result<KernelName, KernelError> {
+        Ok(specs::choose(&self.host.specs().await?, &KernelChoice::default())?.0)
+    }
+
+    /// Starts the notebook's kernel without waiting until it is ready. If that fails, the first
+    /// run tries again and reports why.
+    pub async fn warm(&self, notebook: &str, kernel: KernelChoice) {
+        let (started, has_started) = oneshot::channel();
+        self.send(notebook, Command::Warm { kernel, started });
+        let _ = has_started.await;
+    }
+
+    /// Runs after our earlier runs on this notebook, and after whatever the user has queued.
+    pub async fn run(&self, notebook: &str, run: Run) -> Result<Finished, KernelError> {
+        let (stop, (begun, has_begun), (done, finished)) =
+            (run.stop.clone(), oneshot::channel(), oneshot::channel());
+        self.send(notebook, Command::Run { run, begun, done });
+        // Once it has begun, the session sees to Stop. Before that, it finds the run stopped.
+        tokio::select! {
+            biased;
+            _ = has_begun => finished.await.unwrap_or(Err(KernelError::Stopped)),
+            () = stop.cancelled() => Err(KernelError::Stopped),
+        }
+    }
+
+    /// Ends our own kernels, and lets go of the server's.
+    pub async fn close(&self) {
+        self.closing.cancel();
+        let sessions =
+            std::mem::take(&mut *self.sessions.lock().unwrap_or_else(PoisonError::into_inner));
+        futures::future::join_all(sessions.into_values().map(|(_, task)| task)).await;
+    }
+
+    fn send(&self, notebook: &str, command: Command) {
+        let mut sessions = self.sessions.lock().unwrap_or_else(PoisonError::into_inner);
+        sessions.retain(|_, (commands, _)| !commands.is_closed());
+        let (commands, _) = sessions.entry(notebook.to_owned()).or_insert_with(|| {
+            let (commands, inbox) = mpsc::unbounded_channel();
+            let session = Session::new(self.host.clone(), notebook);
+            (commands, tokio::spawn(session.serve(inbox, self.closing.clone())))
+        });
+        // A session that has closed drops the command, which its sender takes as Stop.
+        let _ = commands.send(command);
+    }
+}

@@ -1,0 +1,178 @@
+//! The exchange of messages that runs one cell.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use super::{Ending, Link, Run};
+use crate::wire::{Message, OutputWidgets, Request, Status};
+
+/// How long an interrupted cell has to finish. Stop must end the turn within a second.
+const GRACE_AFTER_STOP: Duration = Duration::from_millis(700);
+const GRACE_AFTER_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long IOPub may lag behind a reply before we ask the kernel to speak again.
+const IOPUB_LAG: Duration = Duration::from_millis(100);
+const SILENCE_BEFORE_CHECK: Duration = Duration::from_secs(2);
+
+/// A link, and what its messages have told us of the kernel.
+pub struct Connection {
+    pub link: Box<dyn Link>,
+    pub is_starting: bool,
+    pub kernel_session: String,
+    /// IOPub is heard, and the kernel has taken no other request since our last one ended.
+    is_idle: bool,
+    /// A request of ours that we gave up on, until it ends.
+    abandoned: Option<String>,
+    widgets: OutputWidgets,
+}
+
+impl Connection {
+    pub fn new(link: Box<dyn Link>, is_starting: bool) -> Self {
+        let (kernel_session, widgets) = Default::default();
+        Self { link, is_starting, kernel_session, is_idle: false, abandoned: None, widgets }
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.abandoned.is_some()
+    }
+
+    /// Takes note of any message. Returns true if a widget captured it.
+    pub async fn observe(&mut self, message: &Message, run: Option<&str>) -> Result<bool, String> {
+        let is_ours = run == Some(&message.parent);
+        match message.status() {
+            Some(Status::Restarting | Status::Dead) => return Err("the kernel died".into()),
+            Some(Status::Starting) if !self.is_starting => {
+                return Err("the kernel was restarted".into());
+            }
+            Some(Status::Busy) if !is_ours => self.is_idle = false,
+            None if message.kind == "shutdown_reply" => {
+                return Err("the kernel was shut down or restarted".into());
+            }
+            _ => {}
+        }
+        if self.abandoned.as_ref() == Some(&message.parent) {
+            match message.kind.as_str() {
+                "execute_input" => self.link.interrupt().await?,
+                "execute_reply" => self.abandoned = None,
+                _ => {}
+            }
+        }
+        Ok(self.widgets.take(message, run))
+    }
+
+    /// `None` after `patience` of silence.
+    async fn receive(&mut self, patience: Duration) -> Result<Option<Message>, String> {
+        timeout(patience, self.link.receive()).await.ok().transpose()
+    }
+
+    /// Queues a harmless request behind whatever the kernel has to do, and waits for its turn.
+    pub async fn wait_for_idle(&mut self) -> Result<(), String> {
+        while !self.is_idle {
+            let probe = Request::kernel_info();
+            self.link.send(&probe).await?;
+            let (mut has_reply, mut has_idle) = (false, false);
+            while !(has_reply && has_idle) {
+                match self.receive(if has_reply { IOPUB_LAG } else { SILENCE_BEFORE_CHECK }).await?
+                {
+                    Some(message) => {
+                        self.observe(&message, None).await?;
+                        if message.parent == probe.id {
+                            has_idle |= message.status() == Some(Status::Idle);
+                            if message.kind == "kernel_info_reply" {
+                                (has_reply, self.kernel_session) = (true, message.session);
+                            }
+                        }
+                    }
+                    // The subscription to IOPub was not up yet.
+                    None if has_reply => break,
+                    None => self.link.check().await?,
+                }
+            }
+            self.is_idle = has_reply && has_idle;
+        }
+        (self.is_starting, self.abandoned) = (false, None);
+        Ok(())
+    }
+
+    pub async fn execute(&mut self, run: &Run) -> Result<Ending, String> {
+        let request = Request::execute(&run.code);
+        self.link.send(&request).await?;
+        run.outputs.send_modify(|_| {});
+        let ending = self.follow(&request.id, run).await?;
+        if matches!(ending, Ending::Unstoppable | Ending::Queued) {
+            (self.is_idle, self.abandoned) = (false, Some(request.id));
+        }
+        for update in self.widgets.finish() {
+            self.link.send(&update).await?;
+        }
+        Ok(ending)
+    }
+
+    /// Collects outputs until the reply and the idle status have both come.
+    async fn follow(&mut self, id: &str, run: &Run) -> Result<Ending, String> {
+        let mut deadline = Instant::now() + run.timeout;
+        let (mut cut_short, mut reply, mut fence) = (None, None::<String>, None::<String>);
+        let (mut has_started, mut has_idle, mut is_interrupted) = (false, false, false);
+        while reply.is_none() || !has_idle {
+            // Only once our code has started is the interrupt sure to hit it and not the user's.
+            if cut_short.is_some() && has_started && reply.is_none() && !has_idle && !is_interrupted
+            {
+                is_interrupted = true;
+                self.link.interrupt().await?;
+            }
+            let message = tokio::select! {
+                biased;
+                () = run.stop.cancelled(), if cut_short != Some(Ending::Stopped) => {
+                    (cut_short, deadline) = (Some(Ending::Stopped), Instant::now() + GRACE_AFTER_STOP);
+                    continue;
+                }
+                () = sleep_until(deadline) => match (&cut_short, &reply) {
+                    (None, _) => {
+                        (cut_short, deadline) = (Some(Ending::TimedOut), Instant::now() + GRACE_AFTER_TIMEOUT);
+                        continue;
+                    }
+                    (Some(_), Some(_)) => break,
+                    (Some(_), None) => return Ok(if has_started { Ending::Unstoppable } else { Ending::Queued }),
+                },
+                message = self.link.receive() => message?,
+                // A flood can lose the idle status. That of a later request shows that all has come.
+                () = sleep(IOPUB_LAG), if reply.is_some() && fence.is_none() => {
+                    let probe = Request::kernel_info();
+                    self.link.send(&probe).await?;
+                    fence = Some(probe.id);
+                    continue;
+                }
+                () = sleep(SILENCE_BEFORE_CHECK) => {
+                    self.link.check().await?;
+                    fence = None;
+                    continue;
+                }
+            };
+            let is_captured = self.observe(&message, Some(id)).await?;
+            if message.parent != id {
+                let is_later_run = has_started && message.kind == "execute_input";
+                has_idle |= is_later_run
+                    || (message.status().is_some() && fence.as_ref() == Some(&message.parent));
+                continue;
+            }
+            match message.status() {
+                Some(status) => has_idle |= status == Status::Idle,
+                None if is_captured => {}
+                None => {
+                    has_started = true;
+                    run.outputs.send_modify(|outputs| outputs.reduce(&message));
+                }
+            }
+            if message.kind == "execute_reply" {
+                reply = Some(message.get(&["status"]).unwrap_or_default());
+                self.kernel_session = message.session;
+            }
+        }
+        Ok(match (cut_short.filter(|_| is_interrupted), reply.as_deref()) {
+            (Some(ending), _) => ending,
+            (None, Some("aborted" | "abort")) => Ending::Aborted,
+            (None, Some("error")) => Ending::Raised,
+            (None, _) => Ending::Ok,
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! The task that owns one notebook's link to its kernel, and runs our cells on it one at a time.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, sleep_until, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::run::Connection;
+use super::{Ending, Finished, Found, Host, KernelError, Run, specs};
+use crate::protocol::KernelChoice;
+
+const START_LIMIT: Duration = Duration::from_secs(120);
+/// How long a later cell waits for one that has ignored its interrupt.
+const STUCK_LIMIT: Duration = Duration::from_secs(3);
+
+pub enum Command {
+    Warm {
+        kernel: KernelChoice,
+        started: oneshot::Sender<()>,
+    },
+    Run {
+        run: Run,
+        begun: oneshot::Sender<()>,
+        done: oneshot::Sender<Result<Finished, KernelError>>,
+    },
+}
+
+pub struct Session {
+    host: Arc<dyn Host>,
+    notebook: String,
+    /// Names us in the headers of our requests.
+    id: String,
+    connection: Option<Connection>,
+    /// The kernel's id and its own session id, when it last ran a cell of ours.
+    last_kernel: Option<(String, String)>,
+    notes: Vec<String>,
+}
+
+impl Session {
+    pub fn new(host: Arc<dyn Host>, notebook: &str) -> Self {
+        let id = uuid::Uuid::new_v4().to_string();
+        Self {
+            host,
+            notebook: notebook.into(),
+            id,
+            connection: None,
+            last_kernel: None,
+            notes: Vec::new(),
+        }
+    }
+
+    pub async fn serve(
+        mut self,
+        mut commands: mpsc::UnboundedReceiver<Command>,
+        closing: CancellationToken,
+    ) {
+        let serving = async {
+            while let Some(command) = self.next(&mut commands).await {
+                match command {
+                    Command::Warm { kernel, started } => {
+                        let _ = self.attach(&kernel).await;
+                        drop(started);
+                    }
+                    Command::Run { run, begun, done } => {
+                        drop(begun);
+                        let _ = done.send(self.run(run).await);
+                    }
+                }
+            }
+        };
+        closing.run_until_cancelled(serving).await;
+        self.detach().await;
+    }
+
+    /// Waits for a command, and meanwhile keeps up with what the kernel does for others.
+    async fn next(&mut self, commands: &mut mpsc::UnboundedReceiver<Command>) -> Option<Command> {
+        let release = self.host.linger().map(|linger| Instant::now() + linger);
+        while let Some(connection) = &mut self.connection {
+            let release = release.filter(|_| !connection.is_stuck());
+            let message = tokio::select! {
+                command = commands.recv() => return command,
+                message = connection.link.receive() => message,
+                Some(()) = async { sleep_until(release?).await; Some(()) } => Err("unused".into()),
+            };
+            let is_open = match message {
+                Ok(message) => connection.observe(&message, None).await.is_ok(),
+                Err(_) => false,
+            };
+            if !is_open {
+                self.detach().await;
+            }
+        }
+        commands.recv().await
+    }
+
+    async fn detach(&mut self) {
+        if let Some(connection) = self.connection.take() {
+            connection.link.close().await;
+        }
+    }
+
+    /// Connects to the kernel that the notebook has now, which the user may have changed.
+    async fn attach(&mut self, kernel: &KernelChoice) -> Result<&mut Connection, KernelError> {
+        let ours = self.connection.as_ref().map(|connection| connection.link.id().to_owned());
+        let connection = match self.host.attach(&self.notebook, ours.as_deref(), &self.id).await? {
+            Found::Ours => return Ok(self.connection.as_mut().expect("the host found our link")),
+            Found::Another { link, is_starting } => Connection::new(link, is_starting),
+            Found::Nothing => {
+                let (spec, note) = specs::choose(&self.host.specs().await?, kernel)?;
+                self.notes.extend(note);
+                Connection::new(self.host.start(&self.notebook, &spec.name, &self.id).await?, true)
+            }
+        };
+        self.detach().await;
+        Ok(self.connection.insert(connection))
+    }
+
+    /// A request cannot be taken back from the kernel's queue, so none is sent until it is empty.
+    async fn wait_for_idle(&mut self, run: &Run) -> Result<(), KernelError> {
+        let mut may_retry = true;
+        loop {
+            let connection = self.attach(&run.kernel).await?;
+            let (limit, late) = if connection.is_starting {
+                (
+                    START_LIMIT,
+                    KernelError::Start {
+                        cause: format!("it was silent for {} s", START_LIMIT.as_secs()),
+                    },
+                )
+            } else if connection.is_stuck() {
+                (STUCK_LIMIT, KernelError::Stuck)
+            } else {
+                (run.timeout, KernelError::Busy { seconds: run.timeout.as_secs_f64() })
+            };
+            let was_starting = connection.is_starting;
+            let Err(cause) = timeout(limit, connection.wait_for_idle()).await.map_err(|_| late)?
+            else {
+                return Ok(());
+            };
+            self.detach().await;
+            if was_starting || !std::mem::take(&mut may_retry) {
+                return Err(KernelError::Start { cause });
+            }
+        }
+    }
+
+    async fn run(&mut self, run: Run) -> Result<Finished, KernelError> {
+        let ready = run.stop.run_until_cancelled(self.wait_for_idle(&run)).await;
+        ready.filter(|_| !run.stop.is_cancelled()).ok_or(KernelError::Stopped)??;
+        let connection = self.connection.as_mut().expect("an idle kernel is attached");
+        let ending = connection.execute(&run).await.unwrap_or_else(Ending::Lost);
+
+        let kernel = (connection.link.id().to_owned(), connection.kernel_session.clone());
+        let is_new_kernel =
+            self.last_kernel.replace(kernel.clone()).is_some_and(|last| last != kernel);
+        if is_new_kernel {
+            self.notes.push("The kernel has restarted since the last run, so earlier variables and imports are gone.".into());
+        }
+        if matches!(ending, Ending::Lost(_)) {
+            self.detach().await;
+        }
+        Ok(Finished { ending, notes: std::mem::take(&mut self.notes), is_new_kernel })
+    }
+}

@@ -1,0 +1,127 @@
+//! Child processes, and all that differs among platforms in starting and stopping them.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitStatus;
+
+use tokio::process::{ChildStderr, ChildStdin, Command};
+
+/// The interpreter of the environment that this binary is installed in.
+pub fn python() -> PathBuf {
+    let name = if cfg!(windows) { "python.exe" } else { "python3" };
+    let binary = std::env::current_exe().and_then(dunce::canonicalize).unwrap_or_default();
+    // Conda on Windows keeps Python one folder above its scripts.
+    let beside = binary
+        .ancestors()
+        .skip(1)
+        .take(2)
+        .map(|folder| folder.join(name))
+        .find(|python| python.is_file());
+    beside.unwrap_or_else(|| name.into())
+}
+
+/// The folder that holds this environment's `share`.
+pub fn environment_prefix() -> Option<PathBuf> {
+    Some(dunce::canonicalize(std::env::current_exe().ok()?).ok()?.parent()?.parent()?.to_owned())
+}
+
+/// A child in a process group of its own, so that a terminal's Ctrl-C reaches only us.
+/// Dropping it kills the child.
+pub struct Child {
+    inner: tokio::process::Child,
+    id: u32,
+    /// The write end of a piped stdin. Waiting for the child leaves it open.
+    pub stdin: Option<ChildStdin>,
+    pub stderr: Option<ChildStderr>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Signal {
+    /// To the whole group, as Ctrl-C would be.
+    Interrupt,
+    /// To the child alone, which stops its own children.
+    Terminate,
+    /// To the whole group.
+    Kill,
+}
+
+impl Child {
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        #[cfg(unix)]
+        command.process_group(0);
+        let mut inner = command.kill_on_drop(true).spawn()?;
+        let id = inner.id().expect("a new child has not been waited for");
+        Ok(Self { id, stdin: inner.stdin.take(), stderr: inner.stderr.take(), inner })
+    }
+
+    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+        self.inner.wait().await
+    }
+
+    /// Does nothing if no process is left to take it.
+    #[cfg(unix)]
+    pub fn signal(&mut self, signal: Signal) {
+        use rustix::process::{self, Pid, kill_process, kill_process_group};
+        let Some(pid) = i32::try_from(self.id).ok().and_then(Pid::from_raw) else { return };
+        let _ = match signal {
+            Signal::Interrupt => kill_process_group(pid, process::Signal::INT),
+            Signal::Terminate => kill_process(pid, process::Signal::TERM),
+            Signal::Kill => kill_process_group(pid, process::Signal::KILL),
+        };
+    }
+
+    /// Windows has no signals: there a kernel is interrupted by message, and Jupyter stops when
+    /// its stdin closes.
+    #[cfg(not(unix))]
+    pub fn signal(&mut self, signal: Signal) {
+        if matches!(signal, Signal::Kill) {
+            let _ = self.inner.start_kill();
+        }
+    }
+}
+
+/// Whether [`Signal::Interrupt`] works here.
+pub const HAS_SIGNALS: bool = cfg!(unix);
+
+#[cfg(unix)]
+pub fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+#[cfg(not(unix))]
+pub fn is_root() -> bool {
+    false
+}
+
+/// Starts to listen at once, and resolves on Ctrl-C, SIGTERM or a closed terminal.
+#[cfg(unix)]
+pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut hangup = (!ignores_hangup()).then(|| signal(SignalKind::hangup())).transpose()?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            Some(()) = async { hangup.as_mut()?.recv().await } => {}
+        }
+    })
+}
+
+/// True under `nohup`, whose choice a handler would undo.
+#[cfg(unix)]
+fn ignores_hangup() -> bool {
+    // SAFETY: all zeroes is a valid `sigaction`, and a null action only reads the current one.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut current);
+        current.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+#[cfg(not(unix))]
+pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { drop(interrupt.recv().await) })
+}

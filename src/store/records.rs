@@ -1,0 +1,108 @@
+//! What a thread keeps beside its events: the read ledger, undo records and images.
+
+use rusqlite::{OptionalExtension, TransactionBehavior, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Result, Store};
+use crate::protocol::UndoTarget;
+
+pub struct Image {
+    pub mime: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Image {
+    /// The types that browsers show without running anything, and that models take.
+    pub const MIME_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+}
+
+pub struct StoredChange<T> {
+    pub id: i64,
+    pub path: String,
+    pub change: T,
+}
+
+impl Store {
+    pub fn seen<T: DeserializeOwned>(&self, thread: &str, path: &str) -> Result<Option<T>> {
+        let query = "SELECT outline FROM seen WHERE thread = ? AND path = ?";
+        let json: Option<String> =
+            self.connection().query_row(query, [thread, path], |row| row.get(0)).optional()?;
+        Ok(json.as_deref().map(serde_json::from_str).transpose()?)
+    }
+
+    pub fn set_seen(&self, thread: &str, path: &str, outline: &impl Serialize) -> Result<()> {
+        let row = [thread, path, &serde_json::to_string(outline)?];
+        self.connection().execute("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", row)?;
+        Ok(())
+    }
+
+    pub fn add_change(
+        &self,
+        thread: &str,
+        turn: i64,
+        path: &str,
+        change: &impl Serialize,
+    ) -> Result<i64> {
+        let row = params![thread, turn, path, serde_json::to_string(change)?];
+        let connection = self.connection();
+        connection
+            .execute("INSERT INTO changes (thread, turn, path, change) VALUES (?, ?, ?, ?)", row)?;
+        Ok(connection.last_insert_rowid())
+    }
+
+    /// The changes that are not undone, newest first.
+    pub fn changes<T: DeserializeOwned>(
+        &self,
+        thread: &str,
+        target: UndoTarget,
+    ) -> Result<Vec<StoredChange<T>>> {
+        let (turn, id) = match target {
+            UndoTarget::Turn(turn) => (Some(turn), None),
+            UndoTarget::Change(id) => (None, Some(id)),
+        };
+        let connection = self.connection();
+        let mut query = connection.prepare("SELECT id, path, change FROM changes WHERE thread = ? AND (turn = ? OR id = ?) ORDER BY id DESC")?;
+        let rows = query.query_and_then(params![thread, turn, id], |row| {
+            Ok(StoredChange {
+                id: row.get(0)?,
+                path: row.get(1)?,
+                change: serde_json::from_str(&row.get::<_, String>(2)?)?,
+            })
+        })?;
+        rows.collect()
+    }
+
+    pub fn remove_change(&self, id: i64) -> Result<()> {
+        self.connection().execute("DELETE FROM changes WHERE id = ?", [id])?;
+        Ok(())
+    }
+
+    /// Follows a file, or all in a folder, to its new path.
+    pub fn rename_path(&self, from: &str, to: &str) -> Result<()> {
+        let mut connection = self.connection();
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        for table in ["seen", "changes"] {
+            let update = format!(
+                "UPDATE OR REPLACE {table} SET path = ?2 || substr(path, length(?1) + 1)
+                 WHERE path = ?1 OR substr(path, 1, length(?1) + 1) = ?1 || '/'"
+            );
+            transaction.execute(&update, [from, to])?;
+        }
+        Ok(transaction.commit()?)
+    }
+
+    pub fn add_image(&self, thread: &str, id: &str, image: &Image) -> Result<()> {
+        let row = params![id, thread, image.mime, image.bytes];
+        self.connection().execute("INSERT INTO images VALUES (?, ?, ?, ?)", row)?;
+        Ok(())
+    }
+
+    pub fn image(&self, id: &str) -> Result<Option<Image>> {
+        let image = |row: &rusqlite::Row| Ok(Image { mime: row.get(0)?, bytes: row.get(1)? });
+        Ok(self
+            .connection()
+            .query_row("SELECT mime, bytes FROM images WHERE id = ?", [id], image)
+            .optional()?)
+    }
+}

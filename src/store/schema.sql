@@ -1,0 +1,39 @@
+CREATE TABLE threads (
+    id TEXT PRIMARY KEY,
+    title TEXT NOT NULL,
+    updated_at INTEGER NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE events (
+    thread TEXT NOT NULL REFERENCES threads ON DELETE CASCADE,
+    seq INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    event TEXT NOT NULL,
+    PRIMARY KEY (thread, seq)
+);
+
+-- The read ledger: each notebook as the thread last saw it.
+CREATE TABLE seen (
+    thread TEXT NOT NULL REFERENCES threads ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    outline TEXT NOT NULL,
+    PRIMARY KEY (thread, path)
+);
+
+-- What undo needs to take a change back.
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    thread TEXT NOT NULL REFERENCES threads ON DELETE CASCADE,
+    turn INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    change TEXT NOT NULL
+);
+CREATE INDEX changes_of_turn ON changes (thread, turn);
+
+CREATE TABLE images (
+    id TEXT PRIMARY KEY,
+    thread TEXT NOT NULL REFERENCES threads ON DELETE CASCADE,
+    mime TEXT NOT NULL,
+    bytes BLOB NOT NULL
+);
+CREATE INDEX images_of_thread ON images (thread);

@@ -1,0 +1,92 @@
+//! Threads and their events.
+
+use rusqlite::{OptionalExtension, TransactionBehavior, params};
+
+use super::{Result, Store};
+use crate::protocol::{Event, Logged, ThreadSummary};
+
+const TITLE_CHARS: usize = 80;
+
+impl Store {
+    /// Adds events to a thread, which its first message creates. Returns the last `seq`.
+    pub fn append(&self, thread: &str, events: &[Event]) -> Result<i64> {
+        let now = chrono::Utc::now().timestamp_millis();
+        let mut connection = self.connection();
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let mut seq = transaction
+            .prepare_cached("SELECT coalesce(max(seq), 0) FROM events WHERE thread = ?")?
+            .query_row([thread], |row| row.get(0))?;
+        for event in events {
+            if let Event::TurnStarted { message, .. } = event {
+                let title: String = message
+                    .trim()
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .chars()
+                    .take(TITLE_CHARS)
+                    .collect();
+                transaction.execute(
+                    "INSERT INTO threads VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET updated_at = ?3",
+                    params![thread, title, now],
+                )?;
+            }
+            seq += 1;
+            transaction
+                .prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?)")?
+                .execute(params![thread, seq, now, serde_json::to_string(event)?])?;
+        }
+        transaction.commit()?;
+        Ok(seq)
+    }
+
+    /// Up to `limit` events that follow `after`.
+    pub fn events(&self, thread: &str, after: i64, limit: u32) -> Result<Vec<Logged>> {
+        let connection = self.connection();
+        let mut query = connection.prepare_cached(
+            "SELECT seq, at, event FROM events WHERE thread = ? AND seq > ? ORDER BY seq LIMIT ?",
+        )?;
+        let rows = query.query_and_then(params![thread, after, limit], |row| {
+            Ok(Logged {
+                seq: row.get(0)?,
+                at: row.get(1)?,
+                event: serde_json::from_str(&row.get::<_, String>(2)?)?,
+            })
+        })?;
+        rows.collect()
+    }
+
+    pub fn last_event(&self, thread: &str) -> Result<Option<Event>> {
+        let query = "SELECT event FROM events WHERE thread = ? ORDER BY seq DESC LIMIT 1";
+        let json: Option<String> =
+            self.connection().query_row(query, [thread], |row| row.get(0)).optional()?;
+        Ok(json.as_deref().map(serde_json::from_str).transpose()?)
+    }
+
+    /// Newest first.
+    pub fn threads(&self) -> Result<Vec<ThreadSummary>> {
+        let connection = self.connection();
+        let mut query = connection
+            .prepare("SELECT id, title, updated_at FROM threads ORDER BY updated_at DESC")?;
+        let rows = query.query_and_then([], |row| {
+            Ok(ThreadSummary { id: row.get(0)?, title: row.get(1)?, updated_at: row.get(2)? })
+        })?;
+        rows.collect()
+    }
+
+    /// False if there is no such thread.
+    pub fn rename_thread(&self, thread: &str, title: &str) -> Result<bool> {
+        Ok(self
+            .connection()
+            .execute("UPDATE threads SET title = ? WHERE id = ?", [title, thread])?
+            > 0)
+    }
+
+    /// Also deletes its ledger, undo records and images.
+    pub fn delete_thread(&self, thread: &str) -> Result<()> {
+        self.connection().execute("DELETE FROM threads WHERE id = ?", [thread])?;
+        // An empty file that stays behind does no harm.
+        let _ = std::fs::remove_file(self.lock_path(thread));
+        Ok(())
+    }
+}

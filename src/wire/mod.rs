@@ -1,0 +1,10 @@
+//! The Jupyter messaging protocol, apart from any transport, and what its messages add up to.
+
+mod message;
+mod outputs;
+mod terminal;
+mod widgets;
+
+pub use message::{Channel, Message, Request, Status};
+pub use outputs::{DisplayUpdate, Outputs};
+pub use widgets::OutputWidgets;

@@ -1,0 +1,144 @@
+//! The folder that the agent's tools may touch.
+
+mod file;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use file::write_atomically;
+
+/// State, secrets and history, which no tool reads or writes at any depth.
+const PROTECTED: [&str; 3] = [".langstage", ".env", ".git"];
+
+#[derive(Debug, thiserror::Error)]
+pub enum PathError {
+    #[error("{path:?} is outside the workspace. Use a path relative to {root}, without \"..\"")]
+    Outside { path: String, root: String },
+    #[error("{path:?} leads out of the workspace through a link. Use a file that is inside it")]
+    LinkOutside { path: String },
+    #[error("{path:?} is protected: tools never touch .langstage, .env or .git")]
+    Protected { path: String },
+    #[error("{path:?} cannot be reached: {source}. Check the path, and any link in it")]
+    Unreachable { path: String, source: io::Error },
+}
+
+#[derive(Clone, Debug)]
+pub struct Workspace {
+    root: PathBuf,
+    /// The root as it was given, which differs if it passes through a link.
+    given_root: PathBuf,
+}
+
+/// A place inside a workspace, whether or not anything is there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// From the root, with `/` between its parts. One place has one spelling; the root's is empty.
+    pub path: String,
+    /// Where it is on disk, with links followed.
+    pub real: PathBuf,
+}
+
+impl Entry {
+    pub fn is_notebook(&self) -> bool {
+        let has_extension =
+            |path: &Path| path.extension().is_some_and(|found| found.eq_ignore_ascii_case("ipynb"));
+        has_extension(Path::new(&self.path)) || has_extension(&self.real)
+    }
+}
+
+pub fn is_protected(name: &std::ffi::OsStr) -> bool {
+    PROTECTED.iter().any(|protected| name.eq_ignore_ascii_case(protected))
+}
+
+impl Workspace {
+    /// Creates the folder if need be.
+    pub fn open(root: &Path) -> io::Result<Self> {
+        std::fs::create_dir_all(root)?;
+        Ok(Self { root: dunce::canonicalize(root)?, given_root: std::path::absolute(root)? })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn resolve(&self, given: &str) -> Result<Entry, PathError> {
+        let path = self.normalise(given).ok_or_else(|| PathError::Outside {
+            path: given.into(),
+            root: self.root.display().to_string(),
+        })?;
+        let joined = self.root.join(&path);
+        let existing =
+            joined.ancestors().find(|place| place.symlink_metadata().is_ok()).unwrap_or(&self.root);
+        let mut real = dunce::canonicalize(existing)
+            .map_err(|source| PathError::Unreachable { path: given.into(), source })?;
+        real.extend(joined.strip_prefix(existing).unwrap_or(&joined));
+        let inside = real
+            .strip_prefix(&self.root)
+            .map_err(|_| PathError::LinkOutside { path: given.into() })?;
+        if inside.iter().chain(Path::new(&path)).any(is_protected) {
+            return Err(PathError::Protected { path: given.into() });
+        }
+        Ok(Entry { path, real })
+    }
+
+    /// A leading slash means the root, as in Jupyter's paths, unless the path names a folder of
+    /// this machine that the workspace lacks, such as `/etc`.
+    fn normalise(&self, given: &str) -> Option<String> {
+        let given = given.trim();
+        let within = [&self.root, &self.given_root]
+            .into_iter()
+            .find_map(|root| Path::new(given).strip_prefix(root).ok());
+        let text = within.map_or(given.into(), Path::to_string_lossy);
+        let parts: Vec<_> =
+            text.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        let first = parts.first().copied().unwrap_or_default();
+        let is_elsewhere = matches!(text.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
+            || matches!(text.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..] | [b'~', b'/', ..])
+            || (text.starts_with('/')
+                && Path::new("/").join(first).is_dir()
+                && !self.root.join(first).exists());
+        (!is_elsewhere && !parts.contains(&"..")).then(|| parts.join("/"))
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_place_has_one_spelling() {
+        let folder = tempfile::tempdir().unwrap();
+        let workspace = Workspace::open(folder.path()).unwrap();
+        let absolute = format!("{}/a b/c.ipynb", folder.path().display());
+        for given in ["a b/c.ipynb", "./a b//c.ipynb", "/a b/c.ipynb/", "a b\\c.ipynb", &absolute] {
+            assert_eq!(workspace.resolve(given).unwrap().path, "a b/c.ipynb", "{given}");
+        }
+    }
+
+    #[test]
+    fn nothing_outside_or_protected_resolves() {
+        let folder = tempfile::tempdir().unwrap();
+        let workspace = Workspace::open(&folder.path().join("root")).unwrap();
+        let link =
+            |target, name| std::os::unix::fs::symlink(target, workspace.root().join(name)).unwrap();
+        std::fs::write(workspace.root().join(".env"), "").unwrap();
+        link("..", "up");
+        link(".env", "alias");
+        link("../missing", "dangling");
+        for given in [
+            "../a",
+            "a/../../b",
+            "C:\\a",
+            "\\\\host\\a",
+            "/etc/a",
+            "~/a",
+            "up/a",
+            "alias",
+            "dangling",
+            "a/.git/b",
+            ".ENV",
+        ] {
+            assert!(workspace.resolve(given).is_err(), "{given}");
+        }
+    }
+}
