@@ -56,6 +56,14 @@ function Layout({ handle }: { handle: React.Ref<IChatHandle> }): JSX.Element {
   const list = () => setView({ listing: true, focus: false });
   const edit = (draft: IDraft) => composer.current?.add(draft);
 
+  // A button that removes itself, such as Retry, would leave the keyboard nowhere.
+  const keepFocus = ({ target }: React.MouseEvent) =>
+    requestAnimationFrame(() => {
+      if (!(target as Node).isConnected && document.activeElement === document.body) {
+        composer.current?.focus();
+      }
+    });
+
   useEffect(() => {
     if (view.focus) {
       composer.current?.focus();
@@ -69,7 +77,7 @@ function Layout({ handle }: { handle: React.Ref<IChatHandle> }): JSX.Element {
   }));
 
   return (
-    <div className="ls-chat" data-activity={activity}>
+    <div className="ls-chat" data-activity={activity} onClick={keepFocus}>
       <Header
         listing={view.listing}
         onToggleList={view.listing ? converse : list}

@@ -51,14 +51,9 @@ function DiffView({ diff }: { diff: Diff }): JSX.Element {
   return (
     <div className="ls-box">
       <pre className="ls-diff" tabIndex={0}>
-        {shown.map((line, index) => {
-          const Line = line.startsWith('+') ? 'ins' : line.startsWith('-') ? 'del' : 'span';
-          return (
-            <Line key={index} className={/^[@\\]/.test(line) ? 'ls-muted' : undefined}>
-              {line}
-            </Line>
-          );
-        })}
+        {shown.map((line, index) => (
+          <DiffLine key={index} line={line} />
+        ))}
       </pre>
       {shown.length < lines.length && (
         <button type="button" className="ls-text-button" onClick={() => setWhole(true)}>
@@ -66,5 +61,19 @@ function DiffView({ diff }: { diff: Diff }): JSX.Element {
         </button>
       )}
     </div>
+  );
+}
+
+function DiffLine({ line }: { line: string }): JSX.Element {
+  const sign = line.charAt(0);
+  if (sign === '@' || sign === '\\') {
+    return <span className="ls-muted">{line}</span>;
+  }
+  const Line = sign === '+' ? 'ins' : sign === '-' ? 'del' : 'span';
+  return (
+    <Line>
+      <span className="ls-sign">{sign}</span>
+      {line.slice(1)}
+    </Line>
   );
 }

@@ -106,6 +106,8 @@ function frameCode(block: HTMLPreElement, { host, attempt }: IRenderServices): v
 }
 
 function wrap(element: HTMLElement, className: string): HTMLElement {
+  // It can be wider than the panel, and the keyboard must be able to scroll it.
+  element.tabIndex = 0;
   const wrapper = Object.assign(document.createElement('div'), { className });
   element.replaceWith(wrapper);
   wrapper.append(element);

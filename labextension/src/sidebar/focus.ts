@@ -5,6 +5,9 @@ import { NotebookPanel } from '@jupyterlab/notebook';
 import type { Context } from '@langstage/chat';
 import type { Widget } from '@lumino/widgets';
 
+/** More than the model is shown, and little enough to send and store with every message. */
+const SELECTION_START = /^[^]{0,20000}/u;
+
 /** What the user has in front of them in a main-area widget. `path` is its document's, if any. */
 export function focusOf(widget: Widget, path: string | undefined): Context {
   const focus: Context = { focused_widget: path ?? nameOf(widget) };
@@ -27,6 +30,9 @@ export function focusOf(widget: Widget, path: string | undefined): Context {
     const { text, first, last } = selection;
     focus.selected_text = text;
     focus.selection_metadata = first === last ? `line_${first}` : `lines_${first}-${last}`;
+  }
+  if (focus.selected_text) {
+    focus.selected_text = SELECTION_START.exec(focus.selected_text)?.[0];
   }
   return focus;
 }

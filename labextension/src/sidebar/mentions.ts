@@ -68,7 +68,7 @@ export class FileFinder {
   private _list(folder: string): Promise<Contents.IModel[]> {
     let listing = this._listings.get(folder);
     if (!listing) {
-      listing = this._contents.get(folder, { type: 'directory' }).then(
+      listing = this._contents.get(folder, { type: 'directory', content: true }).then(
         ({ content }) =>
           (content as Contents.IModel[]).sort((a, b) => a.name.localeCompare(b.name)),
         (error: unknown) => {
