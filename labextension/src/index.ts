@@ -1,4 +1,5 @@
 import { enginePlugin } from './engine';
+import { notebookPlugin } from './notebook';
 import { sidebarPlugin } from './sidebar';
 
-export default [enginePlugin, sidebarPlugin];
+export default [enginePlugin, notebookPlugin, sidebarPlugin];

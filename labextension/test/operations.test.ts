@@ -1,0 +1,79 @@
+import { type ISharedCodeCell, YNotebook } from '@jupyter/ydoc';
+import fc from 'fast-check';
+import { readFileSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
+
+import { normalised } from '../src/notebook/format';
+import { apply, canApply, type ICellList, setSource } from '../src/notebook/operations';
+import { splices } from '../src/notebook/splices';
+
+const cases = JSON.parse(
+  readFileSync(new URL('../../tests/fixtures/ops.json', import.meta.url), 'utf8')
+);
+
+// Yjs warns of each cell that @jupyter/ydoc fills before adding it to the notebook.
+vi.spyOn(console, 'warn').mockReturnValue();
+
+function notebookOf(cells: object[]): YNotebook {
+  return YNotebook.create({ data: { cells: structuredClone(cells) } });
+}
+
+function listOf(notebook: YNotebook): ICellList {
+  return {
+    shared: notebook.cells,
+    insert: (index, cell) => void notebook.insertCell(index, cell),
+    delete: index => notebook.deleteCell(index),
+    setResult: (index, { outputs, count }) => {
+      const cell = notebook.cells[index] as ISharedCodeCell;
+      cell.setOutputs(outputs);
+      cell.execution_count = count;
+    }
+  };
+}
+
+test.each(cases)('$name', ({ cells, ops, result }) => {
+  const notebook = notebookOf(cells);
+
+  expect(canApply(notebook.cells, ops)).toBe(result !== 'conflict');
+  if (result !== 'conflict') {
+    apply(listOf(notebook), ops);
+  }
+
+  expect(notebook.toJSON().cells).toEqual(result === 'conflict' ? cells : result);
+  notebook.dispose();
+});
+
+test('a source with half of a surrogate pair is matched as the engine knows it', () => {
+  const notebook = notebookOf([{ id: 'a', cell_type: 'raw', source: 'x\ud800', metadata: {} }]);
+  expect(canApply(notebook.cells, [{ op: 'delete', id: 'a', expected: 'x\ufffd' }])).toBe(true);
+  notebook.dispose();
+});
+
+test('any source can be edited into any other', () => {
+  const unit = fc.constantFrom('a', 'b', 'ab', '\n', '\n', '😀', '😁', '🨀');
+  const text = fc.string({ unit, maxLength: 30 });
+  const notebook = notebookOf([{ cell_type: 'raw', source: '', metadata: {} }]);
+  const cell = notebook.cells[0]!;
+  fc.assert(
+    fc.property(text, source => {
+      setSource(cell, source);
+      expect(cell.getSource()).toBe(source);
+    }),
+    { numRuns: 1000 }
+  );
+  notebook.dispose();
+});
+
+test('an edit leaves the text between its changes alone', () => {
+  expect(splices('a = 1\nkeep\nb = 1', 'a = 22\nkeep\nb = 3')).toEqual([
+    { start: 15, end: 16, text: '3' },
+    { start: 4, end: 5, text: '22' }
+  ]);
+});
+
+test('the lines and neighbouring parts of a stream become one text', () => {
+  const stream = (name: string, text: string | string[]) => ({ output_type: 'stream', name, text });
+  const outputs = [stream('stdout', ['a\n', 'b\n']), stream('stdout', 'c'), stream('stderr', 'd')];
+  expect(normalised(outputs)).toEqual([stream('stdout', 'a\nb\nc'), stream('stderr', 'd')]);
+  expect(outputs[0]!.text).toEqual(['a\n', 'b\n']);
+});
