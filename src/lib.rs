@@ -1,12 +1,20 @@
+//! The engine of langstage-jupyter. `docs/architecture.md` gives the layers.
+
+pub mod agent;
+pub mod cli;
 pub mod config;
 pub mod document;
 pub mod http;
 pub mod ipynb;
 pub mod jupyter;
 pub mod kernel;
+pub mod launcher;
 pub mod llm;
 pub mod process;
 pub mod protocol;
+pub mod runtime;
+pub mod server;
 pub mod store;
+pub mod tools;
 pub mod wire;
 pub mod workspace;

@@ -35,13 +35,10 @@ pub struct Child {
     pub stderr: Option<ChildStderr>,
 }
 
+/// Goes to the child's whole group.
 #[derive(Clone, Copy)]
 pub enum Signal {
-    /// To the whole group, as Ctrl-C would be.
     Interrupt,
-    /// To the child alone, which stops its own children.
-    Terminate,
-    /// To the whole group.
     Kill,
 }
 
@@ -61,17 +58,32 @@ impl Child {
     /// Does nothing if no process is left to take it.
     #[cfg(unix)]
     pub fn signal(&mut self, signal: Signal) {
-        use rustix::process::{self, Pid, kill_process, kill_process_group};
-        let Some(pid) = i32::try_from(self.id).ok().and_then(Pid::from_raw) else { return };
-        let _ = match signal {
-            Signal::Interrupt => kill_process_group(pid, process::Signal::INT),
-            Signal::Terminate => kill_process(pid, process::Signal::TERM),
-            Signal::Kill => kill_process_group(pid, process::Signal::KILL),
+        let signal = match signal {
+            Signal::Interrupt => rustix::process::Signal::INT,
+            Signal::Kill => rustix::process::Signal::KILL,
         };
+        let _ = self.pid().map(|group| rustix::process::kill_process_group(group, signal));
     }
 
-    /// Windows has no signals: there a kernel is interrupted by message, and Jupyter stops when
-    /// its stdin closes.
+    /// Asks the child alone to end in order, its own children too.
+    #[cfg(unix)]
+    pub fn stop(&mut self) {
+        let _ =
+            self.pid().map(|pid| rustix::process::kill_process(pid, rustix::process::Signal::TERM));
+    }
+
+    #[cfg(unix)]
+    fn pid(&self) -> Option<rustix::process::Pid> {
+        rustix::process::Pid::from_raw(self.id.try_into().ok()?)
+    }
+
+    /// Jupyter, with our extension, ends in order when its stdin closes.
+    #[cfg(not(unix))]
+    pub fn stop(&mut self) {
+        self.stdin = None;
+    }
+
+    /// Windows has no signals, so there a kernel is interrupted by message.
     #[cfg(not(unix))]
     pub fn signal(&mut self, signal: Signal) {
         if matches!(signal, Signal::Kill) {

@@ -62,6 +62,13 @@ impl Layers {
         Self::candidates(&self.layers, name).map(|(found, _)| found).next()
     }
 
+    pub(super) fn all(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.layers
+            .iter()
+            .flat_map(|layer| &layer.values)
+            .map(|(name, found)| (name.as_str(), found.value.as_str()))
+    }
+
     /// The highest value that `parse` accepts. Its error says what it expects.
     pub(super) fn resolve<T>(
         &mut self,

@@ -10,6 +10,8 @@ use url::Url;
 
 pub use layers::{Layers, Sourced};
 
+use crate::protocol::Failure;
+
 /// A setting's variable and its key in TOML files.
 #[derive(Clone, Copy, Debug)]
 pub struct Key {
@@ -55,7 +57,7 @@ pub struct Settings {
     pub agent_spec: Option<Sourced<String>>,
     pub workspace_root: Option<PathBuf>,
     pub state_dir: Option<PathBuf>,
-    pub jupyter_token: Option<String>,
+    jupyter_token: Option<String>,
     /// Only a configured server counts: without one, notebooks are files and kernels are ours.
     pub server_url: Option<Url>,
     pub execute_timeout: Duration,
@@ -88,6 +90,29 @@ impl Settings {
             model_name,
             layers,
         })
+    }
+
+    /// The configured token, or else the one that Jupyter's own variable holds.
+    pub fn token(&self) -> Option<String> {
+        self.jupyter_token
+            .clone()
+            .or_else(|| Some(self.layers.var("JUPYTER_TOKEN")?.value.trim().into()))
+    }
+
+    /// Every key and token that is set anywhere.
+    pub fn secrets(&self) -> Vec<String> {
+        let is_secret = |name: &str| name.ends_with("_API_KEY") || name.ends_with("_TOKEN");
+        self.layers
+            .all()
+            .filter(|(name, _)| is_secret(name))
+            .map(|(_, value)| value.trim().into())
+            .collect()
+    }
+}
+
+impl From<ConfigError> for Failure {
+    fn from(error: ConfigError) -> Self {
+        Self::new("BadSettings", error)
     }
 }
 

@@ -33,6 +33,10 @@ pub(super) struct Lease {
 }
 
 impl Snapshot {
+    pub fn is_on_screen(&self) -> bool {
+        self.lease.is_some()
+    }
+
     pub fn anchor(&self, index: usize) -> Anchor {
         Anchor { outline: self.outline.clone(), index }
     }

@@ -17,6 +17,7 @@ pub use contents::Stamp;
 pub use kernels::{KernelSocket, KernelSpecs, RunningKernel};
 
 use crate::http;
+use crate::protocol::Failure;
 
 /// Long enough for a large save on a slow disk, or a kernel that starts on a cluster.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(180);
@@ -52,6 +53,12 @@ impl ServerError {
     }
 }
 
+impl From<ServerError> for Failure {
+    fn from(error: ServerError) -> Self {
+        Self::new("JupyterServerError", format!("{error}."))
+    }
+}
+
 /// How the engine reaches the server whose extension started it.
 #[derive(Deserialize)]
 pub struct Parent {
@@ -64,10 +71,11 @@ pub struct Parent {
 pub struct Server {
     client: reqwest::Client,
     base: Url,
+    pub token: Option<String>,
 }
 
 impl Server {
-    pub fn new(base: Url, token: Option<&str>) -> Result<Self, ServerError> {
+    pub fn new(base: Url, token: Option<String>) -> Result<Self, ServerError> {
         // With no token, Jupyter wants any value that is the same in cookie and header.
         let headers = match token {
             Some(token) => vec![("Authorization", format!("token {token}"))],
@@ -96,6 +104,8 @@ impl Server {
         base: Url,
         headers: &HashMap<String, String>,
     ) -> Result<Self, ServerError> {
+        let token =
+            headers.get("Authorization").and_then(|value| Some(value.split_once(' ')?.1.into()));
         let mut headers =
             HeaderMap::<HeaderValue>::try_from(headers).map_err(|_| ServerError::BadCredential)?;
         headers.values_mut().for_each(|value| value.set_sensitive(true));
@@ -104,7 +114,7 @@ impl Server {
             .http1_only()
             .redirect(reqwest::redirect::Policy::none());
         let client = builder.build().map_err(|error| unreachable(&base, &error))?;
-        Ok(Self { client, base })
+        Ok(Self { client, base, token })
     }
 
     pub fn url(&self) -> String {

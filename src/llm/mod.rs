@@ -13,7 +13,7 @@ use genai::chat::{
 };
 use serde_json::{Value, json};
 
-pub use provider::Endpoint;
+use provider::Endpoint;
 
 use crate::config::Settings;
 use crate::http;
@@ -39,7 +39,7 @@ pub enum Message {
 #[derive(Clone, Debug)]
 pub struct ToolSpec {
     pub name: &'static str,
-    pub description: &'static str,
+    pub description: String,
     pub parameters: Value,
 }
 
@@ -75,6 +75,10 @@ impl Model {
         })
     }
 
+    pub fn describe(&self) -> String {
+        self.endpoint.describe()
+    }
+
     /// Streams one reply and returns its tool calls. A reply that is cut short returns none.
     pub async fn reply(
         &self,
@@ -85,7 +89,7 @@ impl Model {
     ) -> Result<Vec<ToolCall>, Failure> {
         let tools = tools.iter().map(|tool| {
             Tool::new(tool.name)
-                .with_description(tool.description)
+                .with_description(&tool.description)
                 .with_schema(tool.parameters.clone())
         });
         let request = ChatRequest::new(messages.iter().map(chat_message).collect())

@@ -1,7 +1,9 @@
 CREATE TABLE threads (
     id TEXT PRIMARY KEY,
     title TEXT NOT NULL,
-    updated_at INTEGER NOT NULL
+    updated_at INTEGER NOT NULL,
+    -- The seq of the latest turn_started.
+    last_turn INTEGER NOT NULL
 ) WITHOUT ROWID;
 
 CREATE TABLE events (

@@ -17,6 +17,7 @@ impl Store {
             .prepare_cached("SELECT coalesce(max(seq), 0) FROM events WHERE thread = ?")?
             .query_row([thread], |row| row.get(0))?;
         for event in events {
+            seq += 1;
             if let Event::TurnStarted { message, .. } = event {
                 let title: String = message
                     .trim()
@@ -27,11 +28,11 @@ impl Store {
                     .take(TITLE_CHARS)
                     .collect();
                 transaction.execute(
-                    "INSERT INTO threads VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET updated_at = ?3",
-                    params![thread, title, now],
+                    "INSERT INTO threads VALUES (?1, ?2, ?3, ?4)
+                     ON CONFLICT DO UPDATE SET updated_at = ?3, last_turn = ?4",
+                    params![thread, title, now, seq],
                 )?;
             }
-            seq += 1;
             transaction
                 .prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?)")?
                 .execute(params![thread, seq, now, serde_json::to_string(event)?])?;
@@ -56,11 +57,18 @@ impl Store {
         rows.collect()
     }
 
-    pub fn last_event(&self, thread: &str) -> Result<Option<Event>> {
-        let query = "SELECT event FROM events WHERE thread = ? ORDER BY seq DESC LIMIT 1";
-        let json: Option<String> =
-            self.connection().query_row(query, [thread], |row| row.get(0)).optional()?;
-        Ok(json.as_deref().map(serde_json::from_str).transpose()?)
+    /// Whether the last turn has no outcome: it is running, or its process has crashed.
+    pub fn has_open_turn(&self, thread: &str) -> Result<bool> {
+        let query = "SELECT event ->> 'type' NOT IN ('turn_ended', 'undone') FROM events
+                     WHERE thread = ? ORDER BY seq DESC LIMIT 1";
+        Ok(self.connection().query_row(query, [thread], |row| row.get(0)).optional()? == Some(true))
+    }
+
+    /// The events since the last `turn_started`.
+    pub fn last_turn(&self, thread: &str) -> Result<Vec<Event>> {
+        let query = "SELECT last_turn FROM threads WHERE id = ?";
+        let start = self.connection().query_row(query, [thread], |row| row.get(0))?;
+        Ok(self.events(thread, start, u32::MAX)?.into_iter().map(|logged| logged.event).collect())
     }
 
     /// Newest first.

@@ -1,0 +1,54 @@
+//! The default mode: print where JupyterLab will be, and run it.
+
+use std::io::{self, IsTerminal};
+
+use super::{Exit, error, note, say, settings};
+use crate::agent;
+use crate::config::{Settings, Sourced};
+use crate::launcher::{JupyterArguments, Launch, LaunchError};
+use crate::process;
+
+pub async fn run(arguments: JupyterArguments, agent: Option<Sourced<String>>) -> Exit {
+    let flagged = agent.as_ref().map(|spec| spec.value.clone());
+    let (cwd, settings) = match settings(agent) {
+        Ok(found) => found,
+        Err(failure) => return error(Exit::Failure, failure.message),
+    };
+    let launched = async {
+        let launch = Launch::plan(arguments, &settings, &cwd)?;
+        banner(&launch, &settings);
+        launch.run(flagged).await
+    };
+    match launched.await {
+        // To our callers, 2 would mean a paused turn.
+        Ok(code) => {
+            u8::try_from(code).ok().filter(|code| *code != 2).map_or(Exit::Failure, Exit::Jupyter)
+        }
+        Err(usage @ LaunchError::Usage(_)) => error(Exit::Usage, usage),
+        Err(other) => error(Exit::Failure, other),
+    }
+}
+
+fn banner(launch: &Launch, settings: &Settings) {
+    let Launch { url, token, root, arguments, .. } = launch;
+    let source = settings
+        .agent_spec
+        .as_ref()
+        .map_or("built in".into(), |spec| format!("from {}", spec.source));
+    let agent = agent::load(settings)
+        .and_then(|agent| Ok(format!("{} ({source}): {}", agent.name(), agent.readiness()?)));
+    say(concat!("langstage-jupyter ", env!("CARGO_PKG_VERSION")));
+    say(format_args!("  URL        {url}"));
+    say(format_args!(
+        "  Token      {}",
+        if token.is_empty() { "none: authentication is off" } else { "********" }
+    ));
+    // Someone on a remote machine has no other way to learn a generated token. A log never gets it.
+    if launch.is_token_generated && io::stdout().is_terminal() {
+        say(format_args!("  Sign in    {url}/lab?token={token}"));
+    }
+    say(format_args!("  Folder     {}", root.display()));
+    say(format_args!("  Agent      {}", agent.as_deref().unwrap_or("not ready")));
+    say(format_args!("  Command    {} {}", process::python().display(), arguments.join(" ")));
+    launch.notes.iter().chain(agent.as_ref().err().map(|failure| &failure.message)).for_each(note);
+}

@@ -1,0 +1,103 @@
+//! The `langstage-jupyter` command: wiring, and the only printing.
+
+mod ask;
+mod check;
+mod engine;
+mod lab;
+mod options;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::config::{Settings, Sourced};
+use crate::protocol::Failure;
+use options::{Mode, Options};
+
+/// 2 is kept for a turn that has paused for a human.
+#[derive(Clone, Copy)]
+enum Exit {
+    Ok,
+    Failure,
+    Usage,
+    Jupyter(u8),
+}
+
+pub fn main() -> ExitCode {
+    let arguments =
+        std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
+    let exit = match Options::parse(arguments.collect()) {
+        Ok(options) => run(options),
+        Err(message) => error(Exit::Usage, message),
+    };
+    ExitCode::from(match exit {
+        Exit::Ok => 0,
+        Exit::Failure => 1,
+        Exit::Usage => 64,
+        Exit::Jupyter(code) => code,
+    })
+}
+
+fn run(Options { mode, agent }: Options) -> Exit {
+    match mode {
+        Mode::Help => say(include_str!("help.md").trim_end()),
+        Mode::Version => say(concat!("langstage-jupyter ", env!("CARGO_PKG_VERSION"))),
+        Mode::CheckConnection => return block_on(check::run()),
+        Mode::Ask(prompt) => return block_on(ask::run(prompt, agent)),
+        Mode::Lab(arguments) => return block_on(lab::run(arguments, agent)),
+        Mode::Engine => return block_on(engine::run()),
+    }
+    Exit::Ok
+}
+
+fn block_on(command: impl Future<Output = Exit>) -> Exit {
+    // The work waits on models and kernels, so more threads would only cost memory.
+    match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {
+        Ok(runtime) => {
+            let exit = runtime.block_on(command);
+            // A read of stdin would otherwise hold up our exit.
+            runtime.shutdown_background();
+            exit
+        }
+        Err(cause) => error(Exit::Failure, format!("cannot start: {cause}")),
+    }
+}
+
+/// The working directory and its settings, with what they ignored noted on stderr.
+fn settings(agent: Option<Sourced<String>>) -> Result<(PathBuf, Settings), Failure> {
+    let cwd = std::env::current_dir().map_err(|cause| {
+        Failure::new(
+            "BadWorkspace",
+            format!("The working directory cannot be read: {cause}. Change to another."),
+        )
+    })?;
+    let mut settings = Settings::load(&cwd)?;
+    settings.layers.notes.iter().for_each(note);
+    settings.agent_spec = agent.or(settings.agent_spec);
+    Ok((cwd, settings))
+}
+
+/// Text from a model, a file or a server must not be able to drive the terminal.
+fn harmless(text: impl Display) -> String {
+    text.to_string()
+        .replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "")
+}
+
+/// A reader that has left, as `head` does, is no failure of ours.
+fn say(line: impl Display) {
+    let _ = writeln!(io::stdout(), "{}", harmless(line));
+}
+
+fn warn(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", harmless(line));
+}
+
+fn note(message: impl Display) {
+    warn(format_args!("note: {message}"));
+}
+
+fn error(exit: Exit, message: impl Display) -> Exit {
+    warn(format_args!("ERROR: {message}"));
+    exit
+}

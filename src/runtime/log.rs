@@ -1,0 +1,71 @@
+//! Writes a turn's events, merging the deltas that come close together.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+
+use super::{Runtime, Thread};
+use crate::agent::Log;
+use crate::protocol::{Event, Logged};
+use crate::store::StoreError;
+
+/// About two frames of a screen. The first delta after a pause does not wait.
+const MERGE_WINDOW: Duration = Duration::from_millis(30);
+
+pub struct TurnLog<'a> {
+    runtime: &'a Runtime,
+    thread: &'a Thread,
+    deltas: Mutex<Vec<Event>>,
+    has_deltas: Notify,
+}
+
+impl<'a> TurnLog<'a> {
+    pub fn new(runtime: &'a Runtime, thread: &'a Thread) -> Self {
+        Self { runtime, thread, deltas: Mutex::default(), has_deltas: Notify::new() }
+    }
+
+    /// Returns only if the store fails.
+    pub async fn keep_writing(&self) -> StoreError {
+        loop {
+            self.has_deltas.notified().await;
+            if let Err(error) = self.record(Vec::new()) {
+                return error;
+            }
+            tokio::time::sleep(MERGE_WINDOW).await;
+        }
+    }
+}
+
+impl Log for TurnLog<'_> {
+    fn record(&self, events: Vec<Event>) -> Result<(), StoreError> {
+        let mut all =
+            std::mem::take(&mut *self.deltas.lock().unwrap_or_else(PoisonError::into_inner));
+        all.extend(events);
+        if all.is_empty() { Ok(()) } else { self.runtime.append(self.thread, &all).map(drop) }
+    }
+
+    fn stream(&self, delta: Event) {
+        let mut deltas = self.deltas.lock().unwrap_or_else(PoisonError::into_inner);
+        match (deltas.last_mut(), delta) {
+            (_, Event::Text { text, .. } | Event::Reasoning { text, .. }) if text.is_empty() => {}
+            (
+                Some(Event::Text { message_id: last_id, text: last }),
+                Event::Text { message_id, text },
+            )
+            | (
+                Some(Event::Reasoning { message_id: last_id, text: last }),
+                Event::Reasoning { message_id, text },
+            ) if *last_id == message_id => {
+                last.push_str(&text);
+            }
+            (_, delta) => deltas.push(delta),
+        }
+        self.has_deltas.notify_one();
+    }
+
+    fn events_after(&self, seq: i64) -> Result<Vec<Logged>, StoreError> {
+        self.record(Vec::new())?;
+        self.runtime.store().events(&self.thread.id, seq, u32::MAX)
+    }
+}

@@ -1,0 +1,172 @@
+//! Threads and turns: one turn at a time in a thread, every event stored, and Stop.
+
+mod log;
+mod request;
+mod setup;
+mod turn;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
+use std::time::Duration;
+
+use futures::Stream;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+pub use setup::Route;
+
+use crate::agent::Agent;
+use crate::protocol::{Event, Failure, Logged, UndoRequest};
+use crate::store::{Store, StoreError};
+use crate::tools::Tools;
+
+pub const DEFAULT_THREAD: &str = "jupyter";
+const BATCH: u32 = 2000;
+/// How soon a follower sees what another process adds to a thread.
+const OTHER_PROCESS_DELAY: Duration = Duration::from_secs(1);
+/// How long stopped turns have to record their end when we exit.
+const CLOSING_LIMIT: Duration = Duration::from_secs(3);
+
+#[derive(Debug, thiserror::Error)]
+pub enum RuntimeError {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("A turn is running in this thread, here or in another launch. Wait for it or stop it.")]
+    Busy,
+    #[error("{0}.")]
+    Store(#[from] StoreError),
+}
+
+pub struct Runtime {
+    pub tools: Tools,
+    agent: RwLock<Result<Arc<dyn Agent>, Failure>>,
+    threads: Mutex<HashMap<String, Weak<Thread>>>,
+    turns: TaskTracker,
+    closing: CancellationToken,
+}
+
+/// A thread that has a turn running or someone following it.
+#[derive(Default)]
+struct Thread {
+    id: String,
+    /// Held for a turn or an undo.
+    queue: Arc<tokio::sync::Mutex<()>>,
+    stop: Mutex<Option<CancellationToken>>,
+    news: watch::Sender<()>,
+}
+
+/// The next events of a thread.
+pub struct Batch {
+    pub events: Vec<Logged>,
+    pub caught_up: bool,
+}
+
+impl Runtime {
+    pub fn store(&self) -> &Store {
+        &self.tools.services.store
+    }
+
+    pub fn agent(&self) -> Result<Arc<dyn Agent>, Failure> {
+        self.agent.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Running turns finish on the agent that they began with.
+    pub fn set_agent(&self, agent: Result<Arc<dyn Agent>, Failure>) {
+        *self.agent.write().unwrap_or_else(PoisonError::into_inner) = agent;
+    }
+
+    /// False if no turn is running in the thread.
+    pub fn cancel(&self, thread: &str) -> bool {
+        self.thread(thread)
+            .stop
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .as_ref()
+            .map(CancellationToken::cancel)
+            .is_some()
+    }
+
+    /// The thread's events after `after`, without end. They are read from the store at the
+    /// follower's own pace, so a slow one holds no one up and nothing is kept for it.
+    pub fn follow(
+        self: &Arc<Self>,
+        thread: &str,
+        after: i64,
+    ) -> impl Stream<Item = Result<Batch, StoreError>> + use<> {
+        let (runtime, thread) = (self.clone(), self.thread(thread));
+        futures::stream::try_unfold((after, true), move |(after, is_first)| {
+            let (runtime, thread) = (runtime.clone(), thread.clone());
+            async move {
+                let (mut news, mut is_quiet) = (thread.news.subscribe(), is_first);
+                loop {
+                    if is_quiet {
+                        runtime.end_crashed_turn(&thread)?;
+                    }
+                    let events = runtime.store().events(&thread.id, after, BATCH)?;
+                    if is_first || !events.is_empty() {
+                        let (last, caught_up) = (
+                            events.last().map_or(after, |last| last.seq),
+                            events.len() < BATCH as usize,
+                        );
+                        // After a full batch comes another at once, even an empty one, to say so.
+                        return Ok(Some((Batch { events, caught_up }, (last, !caught_up))));
+                    }
+                    is_quiet =
+                        tokio::time::timeout(OTHER_PROCESS_DELAY, news.changed()).await.is_err();
+                }
+            }
+        })
+    }
+
+    pub async fn undo(&self, request: &UndoRequest) -> Result<(), RuntimeError> {
+        let thread = self.thread(&request.thread_id);
+        let _queue = thread.queue.try_lock().map_err(|_| RuntimeError::Busy)?;
+        let _lock = self.claim(&thread)?;
+        let event = self.tools.undo(&thread.id, request.target).await?;
+        self.append(
+            &thread,
+            &[event.ok_or(RuntimeError::Invalid("There is nothing left to undo there.".into()))?],
+        )?;
+        Ok(())
+    }
+
+    pub async fn delete_thread(&self, id: &str) -> Result<(), RuntimeError> {
+        self.cancel(id);
+        let thread = self.thread(id);
+        let _queue = thread.queue.lock().await;
+        let _lock = self.claim(&thread)?;
+        Ok(self.store().delete_thread(id)?)
+    }
+
+    /// Calls, ledgers and undo records follow a file or folder that the user has renamed.
+    pub fn note_rename(&self, from: String, to: String) -> Result<(), StoreError> {
+        self.store().rename_path(&from, &to)?;
+        self.tools.services.documents.note_rename(from, to);
+        Ok(())
+    }
+
+    /// Stops every turn, and every kernel that we started.
+    pub async fn close(&self) {
+        self.closing.cancel();
+        self.turns.close();
+        let _ = tokio::time::timeout(CLOSING_LIMIT, self.turns.wait()).await;
+        self.tools.services.kernels.close().await;
+    }
+
+    fn thread(&self, id: &str) -> Arc<Thread> {
+        let mut threads = self.threads.lock().unwrap_or_else(PoisonError::into_inner);
+        threads.get(id).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let thread = Arc::new(Thread { id: id.into(), ..Thread::default() });
+            threads.retain(|_, other| other.strong_count() > 0);
+            threads.insert(id.into(), Arc::downgrade(&thread));
+            thread
+        })
+    }
+
+    fn append(&self, thread: &Thread, events: &[Event]) -> Result<i64, StoreError> {
+        let seq = self.store().append(&thread.id, events)?;
+        thread.news.send_replace(());
+        Ok(seq)
+    }
+}

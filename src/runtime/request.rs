@@ -1,0 +1,49 @@
+//! The limits on a message.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::RuntimeError;
+use crate::protocol::ChatRequest;
+use crate::store::Image;
+
+const MESSAGE_BYTES: usize = 2 << 20;
+const THREAD_ID_BYTES: usize = 256;
+const IMAGES: usize = 8;
+/// Anthropic's limit, which counts the base64. A larger image would fail every later turn too.
+const IMAGE_BASE64_BYTES: usize = 5 << 20;
+
+/// Returns the request's images, each with a new id.
+pub fn check(request: &ChatRequest) -> Result<Vec<(String, Image)>, RuntimeError> {
+    let invalid = |message: String| Err(RuntimeError::Invalid(message));
+    let images = request.images.as_deref().unwrap_or_default();
+    if request.message.len() > MESSAGE_BYTES {
+        return invalid(format!(
+            "The message is over {} MB. Save the text as a file and name that.",
+            MESSAGE_BYTES >> 20
+        ));
+    }
+    if request.thread_id.as_ref().is_some_and(|id| id.len() > THREAD_ID_BYTES) {
+        return invalid(format!(
+            "thread_id is over {THREAD_ID_BYTES} bytes. Use a shorter one, such as a UUID."
+        ));
+    }
+    if images.len() > IMAGES {
+        return invalid(format!("A message takes at most {IMAGES} images."));
+    }
+    let mut decoded = Vec::new();
+    for image in images {
+        if image.base64.len() > IMAGE_BASE64_BYTES {
+            return invalid("An image is over 3.75 MB. Scale it down.".into());
+        }
+        match BASE64_STANDARD.decode(&image.base64) {
+            Ok(bytes) if Image::MIME_TYPES.contains(&image.mime.as_str()) => {
+                decoded.push((
+                    uuid::Uuid::new_v4().to_string(),
+                    Image { mime: image.mime.clone(), bytes },
+                ));
+            }
+            _ => return invalid("An image must be PNG, JPEG, GIF or WebP, in base64.".into()),
+        }
+    }
+    Ok(decoded)
+}

@@ -1,0 +1,83 @@
+//! Errors in the form that Jupyter's own API gives them, and the extractors that raise them.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::{BODY_BYTES, Engine};
+use crate::protocol::without_lone_surrogates;
+use crate::runtime::{Runtime, RuntimeError};
+use crate::store::StoreError;
+
+pub struct ApiError(pub StatusCode, pub String);
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        (self.0, Json(json!({ "message": self.1, "reason": self.0.canonical_reason() })))
+            .into_response()
+    }
+}
+
+impl From<RuntimeError> for ApiError {
+    fn from(error: RuntimeError) -> Self {
+        let status = match error {
+            RuntimeError::Invalid(_) => StatusCode::BAD_REQUEST,
+            RuntimeError::Busy => StatusCode::CONFLICT,
+            RuntimeError::Store(_) => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self(status, error.to_string())
+    }
+}
+
+impl From<StoreError> for ApiError {
+    fn from(error: StoreError) -> Self {
+        RuntimeError::from(error).into()
+    }
+}
+
+/// A JSON body, whatever its content type says, as Jupyter takes them.
+pub struct Body<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, ApiError> {
+        let bytes = Bytes::from_request(request, state).await.map_err(|rejection| {
+            ApiError(
+                rejection.status(),
+                format!("The body could not be read. The limit is {} MB.", BODY_BYTES >> 20),
+            )
+        })?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let value = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(
+            &without_lone_surrogates(&text),
+        ));
+        value.map(Self).map_err(|error| {
+            ApiError(
+                StatusCode::BAD_REQUEST,
+                format!("The body must be a JSON object with this route's fields: {error}."),
+            )
+        })
+    }
+}
+
+/// The runtime, if the engine could open one.
+pub struct Open(pub Arc<Runtime>);
+
+impl FromRequestParts<Arc<Engine>> for Open {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(_: &mut Parts, engine: &Arc<Engine>) -> Result<Self, ApiError> {
+        engine
+            .runtime()
+            .map(Self)
+            .map_err(|failure| ApiError(StatusCode::SERVICE_UNAVAILABLE, failure.message))
+    }
+}

@@ -1,0 +1,115 @@
+//! The engine's HTTP interface. Jupyter Server authenticates each request and passes it here.
+
+mod error;
+mod frames;
+mod routes;
+mod socket;
+
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::StatusCode;
+use axum::middleware::{self, Next};
+use axum::response::Response;
+use axum::serve::ListenerExt;
+use serde::Deserialize;
+
+use crate::agent;
+use crate::config::Settings;
+use crate::jupyter::{Parent, Server};
+use crate::protocol::Failure;
+use crate::runtime::{Route, Runtime};
+use error::ApiError;
+
+/// A message with the most and the largest images fits.
+const BODY_BYTES: usize = 48 << 20;
+
+/// What the server extension tells the engine on its stdin.
+#[derive(Deserialize)]
+pub struct Handshake {
+    #[serde(flatten)]
+    parent: Parent,
+    root_dir: PathBuf,
+    secret: String,
+}
+
+pub struct Engine {
+    handshake: Handshake,
+    /// An error if the settings or the state folder are at fault. `reload` then tries again.
+    runtime: Mutex<Result<Arc<Runtime>, Failure>>,
+}
+
+impl Engine {
+    pub fn new(handshake: Handshake) -> Arc<Self> {
+        let engine = Self {
+            handshake,
+            runtime: Mutex::new(Err(Failure::new("Starting", "The agent is starting."))),
+        };
+        engine.reload();
+        Arc::new(engine)
+    }
+
+    /// Binds a port on loopback, and returns it with the future that serves on it.
+    pub fn listen(
+        self: &Arc<Self>,
+    ) -> io::Result<(u16, impl Future<Output = io::Result<()>> + use<>)> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        listener.set_nonblocking(true)?;
+        let port = listener.local_addr()?.port();
+        let listener = tokio::net::TcpListener::from_std(listener)?
+            .tap_io(|stream| drop(stream.set_nodelay(true)));
+        let app = routes::all()
+            .layer(DefaultBodyLimit::max(BODY_BYTES))
+            .layer(middleware::from_fn_with_state(self.clone(), require_secret))
+            .with_state(self.clone());
+        Ok((port, axum::serve(listener, app).into_future()))
+    }
+
+    pub async fn close(&self) {
+        if let Ok(runtime) = self.runtime() {
+            runtime.close().await;
+        }
+    }
+
+    fn runtime(&self) -> Result<Arc<Runtime>, Failure> {
+        self.runtime.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Reads the settings again and loads their agent.
+    fn reload(&self) {
+        let cwd = std::env::current_dir().unwrap_or_else(|_| self.handshake.root_dir.clone());
+        let settings = Settings::load(&cwd).map_err(Failure::from);
+        match &mut *self.runtime.lock().unwrap_or_else(PoisonError::into_inner) {
+            Ok(runtime) => runtime.set_agent(settings.and_then(|settings| agent::load(&settings))),
+            unopened => *unopened = settings.and_then(|settings| self.open(&settings)),
+        }
+    }
+
+    fn open(&self, settings: &Settings) -> Result<Arc<Runtime>, Failure> {
+        let root = &self.handshake.root_dir;
+        let route =
+            Route::Server { server: Server::parent(&self.handshake.parent)?, root: Some(root) };
+        Runtime::open(settings, root, route, agent::load(settings))
+    }
+}
+
+/// Other users of this machine can reach a loopback port.
+async fn require_secret(
+    State(engine): State<Arc<Engine>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, ApiError> {
+    let given = request.headers().get("x-langstage-secret").map(|value| value.as_bytes());
+    if !given.is_some_and(|given| {
+        constant_time_eq::constant_time_eq(given, engine.handshake.secret.as_bytes())
+    }) {
+        return Err(ApiError(
+            StatusCode::FORBIDDEN,
+            "Use the routes under Jupyter's own address.".into(),
+        ));
+    }
+    Ok(next.run(request).await)
+}

@@ -1,0 +1,166 @@
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::extract::{Query, State};
+use axum::http::{StatusCode, header};
+use axum::response::sse::{Event as Sse, KeepAlive};
+use axum::response::{IntoResponse, Sse as SseResponse};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use futures::StreamExt;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::error::{ApiError, Body, Open};
+use super::{Engine, frames, socket};
+use crate::protocol::{
+    ChatRequest, Event, Health, HealthStatus, Outcome, ThreadSummary, UndoRequest,
+};
+
+type Result<T> = std::result::Result<T, ApiError>;
+
+const TITLE_CHARS: usize = 200;
+
+pub fn all() -> Router<Arc<Engine>> {
+    Router::new()
+        .route("/health", get(health))
+        .route("/reload", post(reload))
+        .route("/chat", post(chat))
+        .route("/send", post(send))
+        .route("/cancel", post(cancel))
+        .route("/undo", post(undo))
+        .route("/threads", get(threads))
+        .route("/threads/rename", post(rename_thread))
+        .route("/threads/delete", post(delete_thread))
+        .route("/image", get(image))
+        .route("/socket", get(socket::accept))
+        .fallback(async || not_found("route"))
+}
+
+fn not_found(what: &str) -> ApiError {
+    ApiError(StatusCode::NOT_FOUND, format!("There is no such {what}."))
+}
+
+fn require_text(field: &str, text: &str) -> Result<()> {
+    if text.trim().is_empty() {
+        return Err(ApiError(
+            StatusCode::BAD_REQUEST,
+            format!("{field} is empty. Give it some text."),
+        ));
+    }
+    Ok(())
+}
+
+async fn health(State(engine): State<Arc<Engine>>) -> Json<Health> {
+    let agent = engine.runtime().and_then(|runtime| runtime.agent());
+    let (status, message) = match agent.as_ref().map(|agent| agent.readiness()) {
+        Ok(Ok(about)) => (HealthStatus::Healthy, format!("Ready: {about}.")),
+        Ok(Err(failure)) => (HealthStatus::NeedsSetup, failure.message),
+        Err(failure) => (HealthStatus::AgentNotLoaded, failure.message.clone()),
+    };
+    let agent_name = agent.ok().map(|agent| agent.name().to_owned());
+    Json(Health {
+        status,
+        agent_loaded: agent_name.is_some(),
+        ready: status == HealthStatus::Healthy,
+        message,
+        agent_name,
+    })
+}
+
+async fn reload(State(engine): State<Arc<Engine>>) -> Json<Value> {
+    engine.reload();
+    Json(json!({ "status": "success", "message": "The agent was reloaded." }))
+}
+
+async fn chat(Open(runtime): Open, Body(request): Body<ChatRequest>) -> Result<impl IntoResponse> {
+    require_text("message", &request.message)?;
+    let frames = runtime.start(request).await?.filter_map(async |event| {
+        let event = event
+            .unwrap_or_else(|error| Event::TurnEnded { outcome: Outcome::Failed(error.into()) });
+        Some(Ok::<_, Infallible>(Sse::default().data(frames::frame(event)?.to_string())))
+    });
+    // Proxies such as JupyterHub's close a stream that is silent through a long cell.
+    Ok(SseResponse::new(frames).keep_alive(KeepAlive::default()))
+}
+
+/// Starts a turn whose events the page follows on its socket.
+async fn send(Open(runtime): Open, Body(request): Body<ChatRequest>) -> Result<impl IntoResponse> {
+    if request.images.as_ref().is_none_or(Vec::is_empty) {
+        require_text("message", &request.message)?;
+    }
+    drop(runtime.start(request).await?);
+    Ok((StatusCode::ACCEPTED, Json(json!({}))))
+}
+
+#[derive(Deserialize)]
+struct OfThread {
+    thread_id: String,
+}
+
+async fn cancel(
+    Open(runtime): Open,
+    Body(OfThread { thread_id }): Body<OfThread>,
+) -> Result<Json<Value>> {
+    require_text("thread_id", &thread_id)?;
+    Ok(Json(match runtime.cancel(&thread_id) {
+        true => json!({ "status": "success", "message": "The turn is stopping." }),
+        false => json!({ "status": "not_found", "message": "No turn is running in that thread." }),
+    }))
+}
+
+async fn undo(Open(runtime): Open, Body(request): Body<UndoRequest>) -> Result<Json<Value>> {
+    // A page that leaves must not cut an undo short.
+    let undoing = tokio::spawn(async move { runtime.undo(&request).await });
+    undoing
+        .await
+        .map_err(|error| ApiError(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))??;
+    Ok(Json(json!({})))
+}
+
+async fn threads(Open(runtime): Open) -> Result<Json<Vec<ThreadSummary>>> {
+    Ok(Json(runtime.store().threads()?))
+}
+
+#[derive(Deserialize)]
+struct Rename {
+    thread_id: String,
+    title: String,
+}
+
+async fn rename_thread(
+    Open(runtime): Open,
+    Body(Rename { thread_id, title }): Body<Rename>,
+) -> Result<Json<Value>> {
+    require_text("title", &title)?;
+    let title: String = title.trim().chars().take(TITLE_CHARS).collect();
+    runtime
+        .store()
+        .rename_thread(&thread_id, &title)?
+        .then(|| Json(json!({})))
+        .ok_or_else(|| not_found("thread"))
+}
+
+async fn delete_thread(
+    Open(runtime): Open,
+    Body(OfThread { thread_id }): Body<OfThread>,
+) -> Result<Json<Value>> {
+    runtime.delete_thread(&thread_id).await?;
+    Ok(Json(json!({})))
+}
+
+#[derive(Deserialize)]
+struct ById {
+    id: String,
+}
+
+async fn image(Open(runtime): Open, Query(ById { id }): Query<ById>) -> Result<impl IntoResponse> {
+    let image = runtime.store().image(&id)?.ok_or_else(|| not_found("image"))?;
+    Ok((
+        [
+            (header::CONTENT_TYPE, image.mime),
+            (header::CACHE_CONTROL, "private, max-age=31536000, immutable".into()),
+        ],
+        image.bytes,
+    ))
+}

@@ -1,0 +1,220 @@
+//! The tools that read and write text files.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, ErrorKind};
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::registry::Tool;
+use super::render::{self, RESULT_BYTES};
+use super::undo::Change;
+use super::{Call, Result, ToolError, refuse};
+use crate::workspace::{Entry, write_atomically};
+
+/// Undo keeps both versions of a file, so one that is larger is left to code.
+const EDITABLE_BYTES: u64 = 20 << 20;
+const DEFAULT_LINES: usize = 200;
+pub(super) const LINE_BYTES: usize = 2000;
+
+/// Read lines of a text file. For a data file, read a few to see its shape, then load it in a cell.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReadFile {
+    path: String,
+    /// The first line, from 1.
+    offset: Option<usize>,
+    /// How many lines, by default 200.
+    limit: Option<usize>,
+}
+
+#[async_trait]
+impl Tool for ReadFile {
+    fn title(&self) -> String {
+        format!("Reading {}", self.path)
+    }
+
+    async fn run(&self, call: &mut Call<'_>) -> Result<String> {
+        let entry = text_entry(call, &self.path)?;
+        let (first, limit) =
+            (self.offset.unwrap_or(1).max(1), self.limit.unwrap_or(DEFAULT_LINES).max(1));
+        let text =
+            tokio::task::block_in_place(|| page(&entry, first, limit)).map_err(failed(&entry))?;
+        call.step.title = format!("Read {}", entry.path);
+        Ok(text)
+    }
+}
+
+/// Holds one line at a time, however large the file is.
+fn page(entry: &Entry, first: usize, limit: usize) -> io::Result<String> {
+    let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .build(File::open(&entry.real)?);
+    let mut reader = BufReader::new(decoder);
+    if reader.fill_buf()?.contains(&0) {
+        return Err(io::Error::other("it is not a text file, so load it with code in a cell"));
+    }
+    let mut number = 1;
+    while number < first && reader.skip_until(b'\n')? > 0 {
+        number += 1;
+    }
+    let mut text = String::new();
+    while !reader.fill_buf()?.is_empty() {
+        if number - first == limit || text.len() + LINE_BYTES > RESULT_BYTES {
+            let size = entry.real.metadata()?.len();
+            return Ok(format!(
+                "{text}[The file has {size} bytes and goes on; continue with offset={number}.]"
+            ));
+        }
+        let mut line = Vec::new();
+        io::Read::take(&mut reader, LINE_BYTES as u64).read_until(b'\n', &mut line)?;
+        let is_cut = !line.ends_with(b"\n") && reader.skip_until(b'\n')? > 1;
+        text += String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']);
+        text += if is_cut { " [… the line goes on]\n" } else { "\n" };
+        number += 1;
+    }
+    Ok(if text.is_empty() { format!("({} has {} lines.)", entry.path, number - 1) } else { text })
+}
+
+/// Create a text file, or replace all of one. Never for notebooks.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WriteFile {
+    path: String,
+    content: String,
+}
+
+#[async_trait]
+impl Tool for WriteFile {
+    fn title(&self) -> String {
+        format!("Writing {}", self.path)
+    }
+
+    async fn run(&self, call: &mut Call<'_>) -> Result<String> {
+        let entry = text_entry(call, &self.path)?;
+        change(call, &entry, |_| Ok(self.content.clone()))?;
+        call.step.title = format!("Wrote {}", entry.path);
+        Ok(format!("Wrote {} lines to {}.", self.content.lines().count(), entry.path))
+    }
+}
+
+/// Replace exact text in a text file. Never for notebooks.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EditFile {
+    path: String,
+    /// Must occur exactly once, unless replace_all.
+    old_text: String,
+    new_text: String,
+    replace_all: Option<bool>,
+}
+
+#[async_trait]
+impl Tool for EditFile {
+    fn title(&self) -> String {
+        format!("Editing {}", self.path)
+    }
+
+    async fn run(&self, call: &mut Call<'_>) -> Result<String> {
+        let (entry, mut count) = (text_entry(call, &self.path)?, 0);
+        let path = &entry.path;
+        change(call, &entry, |before| {
+            let before = before.ok_or_else(|| failed(&entry)(ErrorKind::NotFound.into()))?;
+            // The model reads and writes "\n", whatever the file has.
+            let newline = if before.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'))
+            {
+                "\r\n"
+            } else {
+                "\n"
+            };
+            let [old, new] = [&self.old_text, &self.new_text]
+                .map(|text| text.replace("\r\n", "\n").replace('\n', newline));
+            count = if old.is_empty() { 0 } else { before.matches(&old).count() };
+            match count {
+                0 => refuse(format!(
+                    "old_text is not in {path}. Read the file, and copy the text exactly."
+                )),
+                2.. if self.replace_all != Some(true) => refuse(format!(
+                    "old_text occurs {count} times in {path}. Include more of the text around it, or set replace_all."
+                )),
+                _ => Ok(before.replace(&old, &new)),
+            }
+        })?;
+        call.step.title = format!("Edited {path}");
+        Ok(format!("Made {count} replacement{} in {path}.", if count == 1 { "" } else { "s" }))
+    }
+}
+
+fn text_entry(call: &mut Call, given: &str) -> Result<Entry> {
+    let entry = call.services.files.resolve(given)?;
+    if entry.is_notebook() {
+        return refuse(format!(
+            "{} is a notebook, which the file tools leave alone. Use the notebook tools, such as get_notebook_state and modify_cell.",
+            entry.path
+        ));
+    }
+    if entry.real.metadata().is_ok_and(|found| !found.is_file()) {
+        return refuse(format!("{given:?} is not a file. For a folder, use list_files."));
+    }
+    call.step.path = Some(entry.path.clone());
+    Ok(entry)
+}
+
+fn change(
+    call: &mut Call,
+    entry: &Entry,
+    new: impl FnOnce(Option<&str>) -> Result<String>,
+) -> Result<()> {
+    let (before, after) = rewrite(entry, |before| new(before).map(Some))?;
+    let after = after.unwrap_or_default();
+    call.step.diff = Some(render::diff(before.as_deref().unwrap_or_default(), &after));
+    call.keep_for_undo(&entry.path, &Change::File { before, after });
+    Ok(())
+}
+
+/// Turns a file's text into another, where `None` is no file, and returns both.
+pub(super) fn rewrite(
+    entry: &Entry,
+    new: impl FnOnce(Option<&str>) -> Result<Option<String>>,
+) -> Result<(Option<String>, Option<String>)> {
+    static WRITING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    tokio::task::block_in_place(|| {
+        let _one_at_a_time = WRITING.lock();
+        if entry.real.metadata().is_ok_and(|found| found.len() > EDITABLE_BYTES) {
+            return refuse(format!(
+                "{} is over {} MB. Change it with code in a cell.",
+                entry.path,
+                EDITABLE_BYTES >> 20
+            ));
+        }
+        let before = match std::fs::read_to_string(&entry.real) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            text => Some(text.map_err(failed(entry))?),
+        };
+        let after = new(before.as_deref())?;
+        match &after {
+            _ if after == before => Ok(()),
+            Some(text) => write_atomically(&entry.real, text.as_bytes()),
+            None => std::fs::remove_file(&entry.real),
+        }
+        .map_err(failed(entry))?;
+        Ok((before, after))
+    })
+}
+
+pub(super) fn failed(entry: &Entry) -> impl Fn(io::Error) -> ToolError {
+    |error| {
+        let path = &entry.path;
+        ToolError::Refused(match error.kind() {
+            ErrorKind::NotFound => format!("{path} does not exist. Look for it with list_files."),
+            ErrorKind::InvalidData => format!(
+                "{path} is not UTF-8 text, so it was left as it is. Change it with code in a cell."
+            ),
+            ErrorKind::Other => format!("{path}: {error}."),
+            _ => format!(
+                "{path}: {error}. Check the path, its permissions and the free space on its disk."
+            ),
+        })
+    }
+}

@@ -1,0 +1,225 @@
+//! The read ledger. It keeps a model from changing a cell other than the one that it has seen.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Call, Result, refuse, render};
+use crate::document::{Mark, Outline, Snapshot};
+use crate::protocol::Op;
+
+#[derive(Serialize, Deserialize)]
+struct Seen {
+    reply: String,
+    /// The notebook as the model knew it when it wrote `reply`, with that reply's own changes.
+    known: Outline,
+    /// The same, with what the results of `reply` have told it. It knows this from its next reply.
+    told: Outline,
+    /// An insert or delete of `reply` was refused, so its later indexes mean other cells.
+    is_shifted: bool,
+}
+
+/// What one thread has seen of one notebook, set against the notebook as it is now.
+pub struct Ledger<'a> {
+    call: &'a Call<'a>,
+    now: &'a Snapshot,
+    seen: Seen,
+}
+
+/// What a call is about to do to a cell.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Intent {
+    Change,
+    Remove,
+}
+
+impl<'a> Ledger<'a> {
+    /// A notebook that the thread has never seen is taken as it stands.
+    pub fn open(call: &'a Call<'a>, now: &'a Snapshot) -> Result<Self> {
+        let reply = call.caller.reply;
+        let seen = match call.services.store.seen::<Seen>(call.caller.thread, &now.path)? {
+            Some(seen) if seen.reply == reply => Seen {
+                known: seen.known.renamed_for(&now.outline),
+                told: seen.told.renamed_for(&now.outline),
+                ..seen
+            },
+            Some(seen) => Seen::new(reply, seen.told.renamed_for(&now.outline)),
+            None => Seen::new(reply, Outline::clone(&now.outline)),
+        };
+        Ok(Self { call, now, seen })
+    }
+
+    pub fn start_empty(call: &Call, path: &str) -> Result<()> {
+        Ok(call.services.store.set_seen(
+            call.caller.thread,
+            path,
+            &Seen::new(call.caller.reply, Outline::default()),
+        )?)
+    }
+
+    /// The place of the cell that the model means by `index`, if it is there and as it was seen.
+    pub fn cell(&mut self, index: i64, intent: Intent) -> Result<usize> {
+        let place = position(index, self.now);
+        let meant =
+            python_index(index, self.seen.known.0.len()).map(|place| &self.seen.known.0[place]);
+        let Some(meant) = meant.cloned() else {
+            let place = place?;
+            return self.refuse(intent, Some(place), "that cell was added since you last looked");
+        };
+        let moved_to = self.now.outline.position(&meant.id);
+        match place {
+            _ if self.seen.is_shifted => self.refuse(intent, None, SHIFTED),
+            Ok(place) if self.now.outline.0[place] == meant => Ok(place),
+            Ok(place) if moved_to == Some(place) => {
+                self.refuse(intent, moved_to, "that cell has been edited since you last saw it")
+            }
+            _ if moved_to.is_some() => self.refuse(
+                intent,
+                moved_to,
+                "cells have moved since you last looked, so that index names another cell",
+            ),
+            _ => self.refuse(intent, None, "that cell has been deleted since you last looked"),
+        }
+    }
+
+    /// The place for a new cell, if the cell above it is the one that the model means.
+    pub fn gap(&mut self, index: i64) -> Result<usize> {
+        let count = self.now.cells.len();
+        if index == -1 {
+            return Ok(count);
+        }
+        let Some(place) = usize::try_from(index).ok().filter(|place| *place <= count) else {
+            return refuse(format!(
+                "cell_index {index} is out of range: {} has {count} cells. Use 0 to {count}, or -1 to append.",
+                self.now.path
+            ));
+        };
+        let above =
+            |outline: &Outline| outline.0.get(place.checked_sub(1)?).map(|mark| mark.id.clone());
+        if self.seen.is_shifted {
+            self.refuse(Intent::Remove, None, SHIFTED)
+        } else if above(&self.seen.known) != above(&self.now.outline) {
+            self.refuse(
+                Intent::Remove,
+                None,
+                "cells have moved since you last looked, so that index names another place",
+            )
+        } else {
+            Ok(place)
+        }
+    }
+
+    /// Refuses unless the whole notebook is as it was seen.
+    pub fn whole(&mut self) -> Result<()> {
+        if self.seen.known == *self.now.outline {
+            return Ok(());
+        }
+        let refusal = format!(
+            "nothing was done, because {} has changed since you last looked.\n{}",
+            self.now.path,
+            self.list()
+        );
+        self.seen.told = Outline::clone(&self.now.outline);
+        self.seen.is_shifted = true;
+        self.save(&[])?;
+        refuse(refusal)
+    }
+
+    fn refuse<T>(&mut self, intent: Intent, show: Option<usize>, why: &str) -> Result<T> {
+        let mut text = format!("nothing was done, because {why}.");
+        if let Some(place) = show {
+            text += &format!("\n{}", self.show(place));
+        }
+        text += &self.news();
+        self.seen.is_shifted |= intent == Intent::Remove;
+        self.save(&[])?;
+        refuse(text)
+    }
+
+    /// A cell's header and source, which the model then has seen.
+    pub fn show(&mut self, place: usize) -> String {
+        let now = &self.now.outline.0[place];
+        if let Some(told) = self.seen.told.0.iter_mut().find(|told| told.id == now.id) {
+            told.digest = now.digest;
+        }
+        render::cell(self.now, place)
+    }
+
+    /// The list of cells if they have been added, removed or moved since the model was last told.
+    pub fn news(&mut self) -> String {
+        if self.seen.told.0.iter().map(|mark| &mark.id).eq(self
+            .now
+            .cells
+            .iter()
+            .map(|cell| &cell.id))
+        {
+            return String::new();
+        }
+        format!(
+            "\nThe cells have changed since you last looked. Before this call they were:\n{}",
+            self.list()
+        )
+    }
+
+    /// A line for each cell. An edited cell that its line does not show whole stays unseen.
+    pub fn list(&mut self) -> String {
+        let told: HashMap<_, _> = std::mem::take(&mut self.seen.told.0)
+            .into_iter()
+            .map(|mark| (mark.id, mark.digest))
+            .collect();
+        let mut lines = Vec::new();
+        for (place, (cell, now)) in self.now.cells.iter().zip(&self.now.outline.0).enumerate() {
+            let (preview, is_whole) = render::preview(&cell.source);
+            let unseen =
+                told.get(&now.id).copied().filter(|digest| *digest != now.digest && !is_whole);
+            let warning = if unseen.is_some() { "  (edited since you saw it)" } else { "" };
+            lines.push(format!("[{place}] ({}) {preview}{warning}", render::kind(cell.kind)));
+            self.seen
+                .told
+                .0
+                .push(Mark { id: now.id.clone(), digest: unseen.unwrap_or(now.digest) });
+        }
+        lines.join("\n")
+    }
+
+    /// Stores what the model has been told, and the operations that it has made.
+    pub fn save(&mut self, ops: &[Op]) -> Result<()> {
+        self.seen.known.record(ops);
+        self.seen.told.record(ops);
+        Ok(self.call.services.store.set_seen(
+            self.call.caller.thread,
+            &self.now.path,
+            &self.seen,
+        )?)
+    }
+}
+
+const SHIFTED: &str =
+    "an earlier call of this reply was refused, so this index may name another cell";
+
+impl Seen {
+    fn new(reply: &str, outline: Outline) -> Self {
+        Self { reply: reply.into(), known: outline.clone(), told: outline, is_shifted: false }
+    }
+}
+
+fn python_index(index: i64, count: usize) -> Option<usize> {
+    let place =
+        usize::try_from(index).ok().or_else(|| count.checked_add_signed(index.try_into().ok()?));
+    place.filter(|place| *place < count)
+}
+
+/// The place of a cell by a Python-style index.
+pub fn position(index: i64, now: &Snapshot) -> Result<usize> {
+    let (path, count) = (&now.path, now.cells.len());
+    match python_index(index, count) {
+        Some(place) => Ok(place),
+        None if count == 0 => refuse(format!(
+            "cell_index {index} is out of range: {path} has no cells. Insert one first."
+        )),
+        None => refuse(format!(
+            "cell_index {index} is out of range: {path} has {count} cells. Use 0 to {}, or count back from -1.",
+            count - 1
+        )),
+    }
+}
