@@ -14,6 +14,7 @@ use crate::protocol::{Answer, Ask, OpenNotebook, ToPage};
 const SILENCE_LIMIT: Duration = Duration::from_secs(60);
 /// What may wait to be sent to a page. One that is this far behind counts as silent.
 const BACKLOG: usize = 32;
+const OPENING_LIMIT: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Pages {
@@ -144,15 +145,25 @@ impl Pages {
         }
     }
 
-    /// Opens a new notebook in the page that was last in use.
-    pub fn announce_creation(&self, path: &str) {
-        if let Some(page) = self
-            .lock()
-            .values()
-            .filter(|page| page.silent_since.is_none())
-            .max_by_key(|page| page.heard_at)
-        {
-            let _ = page.outbox.try_send(ToPage::Created { path: path.into() });
+    /// Opens a new notebook in the page that was last in use, and waits for its tab. An edit of the
+    /// file while the tab loads would be lost under jupyter-collaboration.
+    pub async fn open_in_a_tab(&self, path: &str) {
+        let mut changes = self.changes();
+        let is_told = {
+            let pages = self.lock();
+            let page = pages
+                .values()
+                .filter(|page| page.silent_since.is_none())
+                .max_by_key(|page| page.heard_at);
+            page.is_some_and(|page| {
+                page.outbox.try_send(ToPage::Created { path: path.into() }).is_ok()
+            })
+        };
+        if is_told {
+            let opening = async {
+                while matches!(self.tab(path), Ok(None)) && changes.changed().await.is_ok() {}
+            };
+            let _ = tokio::time::timeout(OPENING_LIMIT, opening).await;
         }
     }
 

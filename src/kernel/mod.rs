@@ -65,8 +65,8 @@ pub struct Finished {
     pub ending: Ending,
     /// What the model and the user should know about the kernel.
     pub notes: Vec<String>,
-    /// This is not the process that ran our last cell of this notebook.
-    pub is_new_kernel: bool,
+    /// Changes when the kernel restarts or is replaced.
+    pub kernel: String,
 }
 
 #[derive(Debug, PartialEq)]

@@ -33,22 +33,13 @@ pub struct Session {
     /// Names us in the headers of our requests.
     id: String,
     connection: Option<Connection>,
-    /// The kernel's id and its own session id, when it last ran a cell of ours.
-    last_kernel: Option<(String, String)>,
     notes: Vec<String>,
 }
 
 impl Session {
     pub fn new(host: Arc<dyn Host>, notebook: &str) -> Self {
         let id = uuid::Uuid::new_v4().to_string();
-        Self {
-            host,
-            notebook: notebook.into(),
-            id,
-            connection: None,
-            last_kernel: None,
-            notes: Vec::new(),
-        }
+        Self { host, notebook: notebook.into(), id, connection: None, notes: Vec::new() }
     }
 
     pub async fn serve(
@@ -152,15 +143,10 @@ impl Session {
         let connection = self.connection.as_mut().expect("an idle kernel is attached");
         let ending = connection.execute(&run).await.unwrap_or_else(Ending::Lost);
 
-        let kernel = (connection.link.id().to_owned(), connection.kernel_session.clone());
-        let is_new_kernel =
-            self.last_kernel.replace(kernel.clone()).is_some_and(|last| last != kernel);
-        if is_new_kernel {
-            self.notes.push("The kernel has restarted since the last run, so earlier variables and imports are gone.".into());
-        }
+        let kernel = format!("{} {}", connection.link.id(), connection.kernel_session);
         if matches!(ending, Ending::Lost(_)) {
             self.detach().await;
         }
-        Ok(Finished { ending, notes: std::mem::take(&mut self.notes), is_new_kernel })
+        Ok(Finished { ending, notes: std::mem::take(&mut self.notes), kernel })
     }
 }

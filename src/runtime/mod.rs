@@ -25,6 +25,7 @@ pub const DEFAULT_THREAD: &str = "jupyter";
 const BATCH: u32 = 2000;
 /// How soon a follower sees what another process adds to a thread.
 const OTHER_PROCESS_DELAY: Duration = Duration::from_secs(1);
+const HANDOVER: Duration = Duration::from_millis(250);
 /// How long stopped turns have to record their end when we exit.
 const CLOSING_LIMIT: Duration = Duration::from_secs(3);
 
@@ -121,7 +122,10 @@ impl Runtime {
 
     pub async fn undo(&self, request: &UndoRequest) -> Result<(), RuntimeError> {
         let thread = self.thread(&request.thread_id);
-        let _queue = thread.queue.try_lock().map_err(|_| RuntimeError::Busy)?;
+        // A turn lets go of the thread just after it has announced its end.
+        let _queue = tokio::time::timeout(HANDOVER, thread.queue.lock())
+            .await
+            .map_err(|_| RuntimeError::Busy)?;
         let _lock = self.claim(&thread)?;
         let event = self.tools.undo(&thread.id, request.target).await?;
         self.append(

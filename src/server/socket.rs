@@ -15,6 +15,9 @@ use crate::protocol::{FromPage, ToPage, without_lone_surrogates};
 use crate::runtime::{Batch, Runtime};
 use crate::store::StoreError;
 
+/// The limit that the server extension sets.
+const MESSAGE_BYTES: usize = 100 << 20;
+
 type Events = BoxStream<'static, Result<ToPage, StoreError>>;
 
 #[derive(Deserialize)]
@@ -27,16 +30,18 @@ pub async fn accept(
     Query(Page { page }): Query<Page>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
-    upgrade.on_upgrade(async move |socket| {
-        let pages = &runtime.tools.services.documents.pages;
-        let (connection, asks) = pages.connect(&page);
-        let ((sink, source), (watch, watches)) = (socket.split(), mpsc::channel(1));
-        tokio::select! {
-            () = listen(&runtime, &page, source, watch) => {}
-            () = speak(sink, asks, watches) => {}
-        }
-        pages.disconnect(&page, connection);
-    })
+    upgrade.max_message_size(MESSAGE_BYTES).max_frame_size(MESSAGE_BYTES).on_upgrade(
+        async move |socket| {
+            let pages = &runtime.tools.services.documents.pages;
+            let (connection, asks) = pages.connect(&page);
+            let ((sink, source), (watch, watches)) = (socket.split(), mpsc::channel(1));
+            tokio::select! {
+                () = listen(&runtime, &page, source, watch) => {}
+                () = speak(sink, asks, watches) => {}
+            }
+            pages.disconnect(&page, connection);
+        },
+    )
 }
 
 async fn listen(

@@ -20,6 +20,7 @@ pub struct Displays(Mutex<HashMap<String, Vec<Showing>>>);
 #[derive(Clone)]
 struct Showing {
     cell: Anchor,
+    kernel: String,
     execution_count: Option<u64>,
     displays: Vec<(usize, String)>,
 }
@@ -32,19 +33,14 @@ impl Displays {
         start: &Snapshot,
         place: usize,
         run: &Outputs,
-        is_new_kernel: bool,
+        kernel: &str,
     ) {
         let is_updated = |id: &String| run.updates.iter().any(|update| update.display_id == *id);
         let earlier: Vec<_> = {
             let mut notebooks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             let cells = notebooks.entry(start.path.clone()).or_default();
-            cells.drain(
-                ..if is_new_kernel {
-                    cells.len()
-                } else {
-                    cells.len().saturating_sub(REMEMBERED_CELLS)
-                },
-            );
+            cells.retain(|cell| cell.kernel == kernel);
+            cells.drain(..cells.len().saturating_sub(REMEMBERED_CELLS));
             let earlier = cells
                 .iter()
                 .filter(|cell| cell.displays.iter().any(|(_, id)| is_updated(id)))
@@ -55,6 +51,7 @@ impl Displays {
             if !displays.is_empty() {
                 cells.push(Showing {
                     cell: start.anchor(place),
+                    kernel: kernel.into(),
                     execution_count: run.execution_count,
                     displays,
                 });

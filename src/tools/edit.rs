@@ -36,12 +36,15 @@ impl Tool for CreateNotebook {
                 call.step.title = format!("Created {path}");
                 call.keep_for_undo(&path, &Change::Created { replaced });
                 Ledger::start_empty(call, &path)?;
-                // The kernel boots while the model writes its first cell, and the tab joins it.
-                services
-                    .kernels
-                    .warm(&path, KernelChoice { name: Some(spec.name.clone()), language: None })
-                    .await;
-                services.documents.pages.announce_creation(&path);
+                let opening = async {
+                    // The kernel boots while the model writes its first cell, and the tab joins it.
+                    services
+                        .kernels
+                        .warm(&path, KernelChoice { name: Some(spec.name.clone()), language: None })
+                        .await;
+                    services.documents.pages.open_in_a_tab(&path).await;
+                };
+                call.caller.stop.run_until_cancelled(opening).await;
                 Ok(format!("Created {path}, with no cells, for the kernel {}.", spec.name))
             }
             Creation::Exists if overwrite => {

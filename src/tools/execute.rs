@@ -57,6 +57,12 @@ impl Tool for ExecuteCell {
         let mut live = LiveRun::new(&start, place);
         let (finished, outputs) = run_on_kernel(call, &start, place, &mut live).await?;
         call.step.notes.extend(finished.notes);
+        if Ledger::open(call, &start)
+            .and_then(|mut ledger| ledger.changes_kernel(&finished.kernel))
+            .unwrap_or_default()
+        {
+            call.step.notes.push("The kernel has restarted since the last run, so earlier variables and imports are gone.".into());
+        }
         let has_run = !matches!(finished.ending, Ending::Aborted | Ending::Queued);
         let list = outputs.list(0);
         let new = has_run.then(|| StoredCell {
@@ -67,7 +73,7 @@ impl Tool for ExecuteCell {
         });
         let stored = store_outputs(call, &start, place, &live, old_cell, new).await;
         call.displays
-            .update(&call.services.documents, &start, place, &outputs, finished.is_new_kernel)
+            .update(&call.services.documents, &start, place, &outputs, &finished.kernel)
             .await;
         call.step.images =
             list.iter().filter_map(|output| thumbnail(call, output)).take(THUMBNAILS).collect();

@@ -17,6 +17,8 @@ struct Seen {
     told: Outline,
     /// An insert or delete of `reply` was refused, so its later indexes mean other cells.
     is_shifted: bool,
+    /// The kernel that last ran a cell for the thread.
+    kernel: Option<String>,
 }
 
 /// What one thread has seen of one notebook, set against the notebook as it is now.
@@ -43,7 +45,10 @@ impl<'a> Ledger<'a> {
                 told: seen.told.renamed_for(&now.outline),
                 ..seen
             },
-            Some(seen) => Seen::new(reply, seen.told.renamed_for(&now.outline)),
+            Some(seen) => Seen {
+                kernel: seen.kernel,
+                ..Seen::new(reply, seen.told.renamed_for(&now.outline))
+            },
             None => Seen::new(reply, Outline::clone(&now.outline)),
         };
         Ok(Self { call, now, seen })
@@ -182,6 +187,15 @@ impl<'a> Ledger<'a> {
         lines.join("\n")
     }
 
+    /// Records the kernel that has run a cell. True if the thread's last run was on another.
+    pub fn changes_kernel(&mut self, kernel: &str) -> Result<bool> {
+        let last = self.seen.kernel.replace(kernel.into());
+        if last.as_deref() != Some(kernel) {
+            self.save(&[])?;
+        }
+        Ok(last.is_some_and(|last| last != kernel))
+    }
+
     /// Stores what the model has been told, and the operations that it has made.
     pub fn save(&mut self, ops: &[Op]) -> Result<()> {
         self.seen.known.record(ops);
@@ -199,7 +213,13 @@ const SHIFTED: &str =
 
 impl Seen {
     fn new(reply: &str, outline: Outline) -> Self {
-        Self { reply: reply.into(), known: outline.clone(), told: outline, is_shifted: false }
+        Self {
+            reply: reply.into(),
+            known: outline.clone(),
+            told: outline,
+            is_shifted: false,
+            kernel: None,
+        }
     }
 }
 

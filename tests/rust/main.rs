@@ -1,3 +1,15 @@
-//! Checks on the source tree and on files that Rust and TypeScript share.
+//! Tests of the parts that do no I/O, and checks on the source tree.
 
+mod layers;
+mod notebooks;
+mod operations;
+mod outlines;
+mod outputs;
 mod typescript;
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same cases on every run.
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
