@@ -11,6 +11,7 @@ function setUp({ loaded = true } = {}) {
     send: vi.fn<(request: ChatRequest) => Promise<void>>(async () => {}),
     cancel: vi.fn(async () => {}),
     health: vi.fn(async () => ({ ready: true })),
+    threads: vi.fn(async () => [{ id: 'first' }]),
     watch: vi.fn()
   };
   const session = new ChatSession(engine as unknown as IEngine, () => 'second');
@@ -27,43 +28,46 @@ function setUp({ loaded = true } = {}) {
     });
   const submit = (...messages: string[]) =>
     messages.forEach(message => session.submit({ message, context: {}, images: [] }));
-  const sent = () => engine.send.mock.calls.map(([request]) => request.message);
+  const sent = async () => {
+    await new Promise(setImmediate);
+    return engine.send.mock.calls.map(([request]) => request.message);
+  };
   if (loaded) {
     deliver([]);
   }
   return { engine, session, deliver, submit, sent };
 }
 
-test('queued messages go one at a time, also when a whole turn comes in one batch', () => {
+test('queued messages go one at a time, also when a whole turn comes in one batch', async () => {
   const { deliver, submit, sent } = setUp();
   submit('a', 'b', 'c');
   deliver([started('a')]);
-  expect(sent()).toEqual(['a']);
+  expect(await sent()).toEqual(['a']);
   deliver([ended()]);
-  expect(sent()).toEqual(['a', 'b']);
+  expect(await sent()).toEqual(['a', 'b']);
   deliver([started('b'), ended()]);
-  expect(sent()).toEqual(['a', 'b', 'c']);
+  expect(await sent()).toEqual(['a', 'b', 'c']);
 });
 
-test('a message waits for the stored events, and an old failure does not hold it', () => {
+test('a message waits for the stored events, and an old failure does not hold it', async () => {
   const { deliver, submit, sent } = setUp({ loaded: false });
   submit('a');
   deliver([started(), ended({ status: 'failed', kind: 'K', message: 'no' })], { caught_up: false });
   deliver([started()]);
-  expect(sent()).toEqual([]);
+  expect(await sent()).toEqual([]);
   deliver([ended()]);
-  expect(sent()).toEqual(['a']);
+  expect(await sent()).toEqual(['a']);
 });
 
-test('after a failure, queued messages wait for the user and a new one goes first', () => {
+test('after a failure, queued messages wait for the user and a new one goes first', async () => {
   const { session, deliver, submit, sent } = setUp();
   submit('a', 'b');
   deliver([started('a'), ended({ status: 'failed', kind: 'K', message: 'no' })]);
   submit('c');
   deliver([started('c'), ended()]);
-  expect(sent()).toEqual(['a', 'c']);
+  expect(await sent()).toEqual(['a', 'c']);
   session.release(session.state.queue[0].id);
-  expect(sent()).toEqual(['a', 'c', 'b']);
+  expect(await sent()).toEqual(['a', 'c', 'b']);
 });
 
 test('a refused message is kept, with the reason', async () => {
@@ -90,7 +94,7 @@ test('Stop does not overtake the message, and holds the queue though the turn co
   await stopped;
   expect(engine.cancel).toHaveBeenCalledWith('first');
   deliver([started('a'), ended()]);
-  expect(sent()).toEqual(['a']);
+  expect(await sent()).toEqual(['a']);
 });
 
 test('Clear stops the turn, and neither its events nor its queue reach the new thread', async () => {
@@ -102,7 +106,7 @@ test('Clear stops the turn, and neither its events nor its queue reach the new t
   await vi.waitFor(() => expect(engine.cancel).toHaveBeenCalledWith('first'));
   expect(engine.watch).toHaveBeenLastCalledWith('second', 0);
   expect(session.state.transcript.turns).toEqual([]);
-  expect(sent()).toEqual(['a']);
+  expect(await sent()).toEqual(['a']);
 });
 
 test('a new connection resumes after the last event', () => {

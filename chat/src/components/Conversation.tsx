@@ -1,4 +1,4 @@
-import React, { type ReactNode, useEffect, useRef, useState } from 'react';
+import React, { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 
 import { dataUrl } from '../model/attachments';
 import type { ITurn } from '../model/transcript';
@@ -34,6 +34,23 @@ export function Conversation({ empty }: { empty: ReactNode }): JSX.Element {
     }
   }, [sending, follow]);
 
+  // Browsers keep the view steady as content is added above it, but not at the very top.
+  const anchor = useRef<{ turn: Element; top: number } | null>(null);
+  const showFrom = (index: number) => {
+    const turn = content.current?.querySelector<HTMLElement>('.ls-turn');
+    anchor.current = turn ? { turn, top: turn.getBoundingClientRect().top } : null;
+    turn?.focus({ preventScroll: true });
+    pause();
+    setFirst(index);
+  };
+  useLayoutEffect(() => {
+    if (anchor.current) {
+      const { turn, top } = anchor.current;
+      scroller.current?.scrollBy({ top: turn.getBoundingClientRect().top - top });
+      anchor.current = null;
+    }
+  }, [first]);
+
   return (
     <div className="ls-conversation">
       <div
@@ -54,12 +71,7 @@ export function Conversation({ empty }: { empty: ReactNode }): JSX.Element {
             <button
               type="button"
               className="ls-text-button ls-earlier"
-              onClick={() => {
-                // Browsers keep the view steady as content is added above, except at the very top.
-                scroller.current?.scrollBy({ top: 1 });
-                scroller.current?.focus({ preventScroll: true });
-                setFirst(pageStart(turns, start));
-              }}
+              onClick={() => showFrom(pageStart(turns, start))}
             >
               Show earlier messages
             </button>

@@ -234,6 +234,7 @@ export class ChatSession extends Store<ISessionState> {
   private async _post(queued: IQueued): Promise<void> {
     const { message, context, images, threadId } = queued;
     try {
+      await this._restartIfDeleted(threadId);
       await this.engine.send({ ...context, message, images: [...images], thread_id: threadId });
     } catch (error) {
       const { sending, queue } = this.state;
@@ -242,6 +243,17 @@ export class ChatSession extends Store<ISessionState> {
         queue: hold([queued, ...queue]),
         error: describeError(error)
       });
+    }
+  }
+
+  /** Another page may have deleted the thread, and its events would then count from 1 again. */
+  private async _restartIfDeleted(threadId: string): Promise<void> {
+    const gone =
+      this.state.transcript.seq > 0 &&
+      !(await this.engine.threads()).some(({ id }) => id === threadId);
+    if (gone && threadId === this.state.threadId) {
+      this.update({ transcript: EMPTY_TRANSCRIPT });
+      this.engine.watch(threadId, 0);
     }
   }
 
