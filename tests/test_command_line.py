@@ -90,9 +90,15 @@ def test_check_connection_tells_a_rejected_token(account, lab):
     assert "LANGSTAGE_JUPYTER_TOKEN" in verdict
 
 
-@pytest.mark.parametrize("scheme", ["http", "ftp"])
-def test_check_connection_names_a_url_that_leads_nowhere(account, scheme):
-    url = f"{scheme}://127.0.0.1:{free_port()}"
+def test_check_connection_wants_an_http_url(account):
+    status, verdict = check_connection(account, "localhost:8888", "token")
+
+    assert (status, verdict[:6]) == (1, "[fail]")
+    assert "http://" in verdict
+
+
+def test_check_connection_names_a_url_that_leads_nowhere(account):
+    url = f"http://127.0.0.1:{free_port()}"
 
     status, verdict = check_connection(account, url, "token")
 

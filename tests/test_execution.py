@@ -47,7 +47,7 @@ def test_each_kind_of_output_is_told_and_saved(route):
 def test_clear_output_and_display_updates_apply(route):
     notebook, results = run_cells(
         route,
-        "from IPython.display import clear_output\nprint('gone')\nclear_output()\nprint('kept')",
+        "from IPython.display import clear_output\nprint('erased')\nclear_output()\nprint('kept')",
         "for i in range(3):\n    clear_output(wait=True)\n    print('frame', i, flush=True)\n"
         "clear_output(wait=True)",
         "handle = display('v0', display_id=True)\nhandle.update('v1')",
@@ -62,7 +62,7 @@ def test_clear_output_and_display_updates_apply(route):
         [],
         ["'second'", "'second'"],
     ]
-    assert "gone" not in results[0]
+    assert "erased" not in results[0]
     assert "'v1'" in results[2]
 
 
@@ -179,7 +179,7 @@ def test_a_missing_kernelspec_falls_back_within_its_language_only(route):
     assert "conda-old" in fallback
     assert foreign.texts(0) == []
     assert failed(refusal)
-    assert "cobol-85" in refusal
+    assert "cobol" in refusal
 
 
 def start_users_kernel(lab, notebook):

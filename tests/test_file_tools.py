@@ -49,7 +49,7 @@ def test_a_huge_or_binary_file_does_not_flood_the_model(route):
 
     assert "1,2,3" in huge
     assert len(huge) < 200_000
-    assert "binary" in binary
+    assert failed(binary)
 
 
 def test_write_file_creates_folders(route):

@@ -1,9 +1,12 @@
 """The Python glue: authentication, the engine's life, and the servers that it must work under."""
 
+import http.client
 import json
 import site
+import socket
 import subprocess
 import sys
+import tempfile
 import venv
 
 import psutil
@@ -14,6 +17,7 @@ from jupyter_server.auth import passwd
 
 from support.account import Account
 from support.lab import free_port, is_alive, reply_in
+from support.model import Hold
 from support.notebooks import ENDLESS_CELL, Notebook
 from support.routes import ServerRoute
 from support.waiting import wait_until
@@ -128,6 +132,43 @@ def test_a_server_with_its_own_certificate_works(launch, model, tmp_path):
     lab.http.verify = str(certificate)
 
     assert_agent_runs_a_cell(lab, model)
+
+
+def test_a_server_on_a_unix_socket_works(launch, model):
+    # A socket's path may be only about 100 bytes long, which rules out `tmp_path`.
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as unix:
+        lab = launch(f"--sock={folder}/lab", plain=True, scan=True)
+        notebook = Notebook(lab.root).write("6 * 7")
+        model.script(notebook.execute(), "Done.")
+        unix.connect(f"{folder}/lab")
+        client = http.client.HTTPConnection("localhost")
+        client.sock = unix
+
+        login = {"Authorization": f"token {lab.token}"}
+        client.request("POST", "/langstage-jupyter/chat", '{"message": "Run it"}', login)
+
+        assert b'"complete"' in client.getresponse().read()
+        assert notebook.texts(0) == ["42"]
+
+
+def test_kernels_behind_a_gateway_work(launch, lab, model):
+    gateway = [f"--gateway-url={lab.url}", f"--GatewayClient.auth_token={lab.token}"]
+
+    assert_agent_runs_a_cell(launch(*gateway, plain=True), model)
+
+
+def test_a_client_that_hangs_up_midway_harms_nothing(lab, model):
+    hold = Hold()
+    model.script(["Early ", hold, "late."], "Fine.")
+    logged = len(lab.stderr)
+    body = {"message": "Hello", "thread_id": "abandoned"}
+
+    with lab.post("langstage-jupyter/chat", body, stream=True):
+        hold.wait_until_reached()
+    hold.release()
+
+    assert reply_in(lab.chat("Hello")) == "Fine."
+    assert "Traceback" not in lab.stderr[logged:]
 
 
 def test_kernel_sockets_send_without_delay(launch, account, model):
