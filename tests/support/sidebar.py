@@ -29,6 +29,8 @@ class Sidebar:
         # Restoring the layout may open the panel, and a click would then close it.
         self.page.locator("#langstage-chat.ls-mod-restored").wait_for(state="attached")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+        # The launcher comes last, and takes the focus.
+        self.page.locator(".jp-MainAreaWidget:visible").first.wait_for()
         if not self.panel.is_visible():
             tab.click()
         expect(self.panel.locator(".ls-chat")).not_to_have_attribute(

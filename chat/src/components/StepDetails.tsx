@@ -1,5 +1,6 @@
-import React, { useState } from 'react';
+import React, { useMemo, useState } from 'react';
 
+import { diffLines, type IDiffLine } from '../model/diff';
 import { count, tail } from '../model/format';
 import type { IStep } from '../model/transcript';
 import type { Diff } from '../protocol';
@@ -44,15 +45,13 @@ function Output({ text }: { text: string }): JSX.Element {
 
 function DiffView({ diff }: { diff: Diff }): JSX.Element {
   const [whole, setWhole] = useState(false);
-  const all = diff.hunks.replace(/\n$/, '').split('\n');
-  // With one hunk there is no gap for a header to mark.
-  const lines = all.filter(line => line.startsWith('@@')).length > 1 ? all : all.slice(1);
+  const lines = useMemo(() => diffLines(diff.hunks), [diff]);
   const shown = whole ? lines : lines.slice(0, DIFF_LINES);
   return (
     <div className="ls-box">
       <pre className="ls-diff" tabIndex={0}>
         {shown.map((line, index) => (
-          <DiffLine key={index} line={line} />
+          <DiffLine key={index} {...line} />
         ))}
       </pre>
       {shown.length < lines.length && (
@@ -64,16 +63,17 @@ function DiffView({ diff }: { diff: Diff }): JSX.Element {
   );
 }
 
-function DiffLine({ line }: { line: string }): JSX.Element {
-  const sign = line.charAt(0);
+function DiffLine({ sign, before, changed, after }: IDiffLine): JSX.Element {
   if (sign === '@' || sign === '\\') {
-    return <span className="ls-muted">{line}</span>;
+    return <span className="ls-muted">{sign + before}</span>;
   }
   const Line = sign === '+' ? 'ins' : sign === '-' ? 'del' : 'span';
   return (
     <Line>
       <span className="ls-sign">{sign}</span>
-      {line.slice(1)}
+      {before}
+      {changed && <mark>{changed}</mark>}
+      {after}
     </Line>
   );
 }

@@ -14,12 +14,14 @@ export class ThreadMemory {
     return typeof id === 'string' ? id : null;
   }
 
+  /** Saves again with each turn, so that of several pages the one in use wins. */
   follow(session: ChatSession): void {
     let remembered: string | null = null;
     const remember = () => {
-      const { threadId } = session.state;
-      if (threadId !== remembered) {
-        remembered = threadId;
+      const { threadId, transcript } = session.state;
+      const place = `${threadId} ${transcript.turns.length}`;
+      if (place !== remembered) {
+        remembered = place;
         tabStorage()?.setItem(this._key, threadId);
         void this._state.save(this._key, threadId);
       }
