@@ -50,7 +50,7 @@ class Screen:
 
     def __init__(self, page: Page, lab) -> None:
         self.page, self.lab = page, lab
-        self.panel = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+        self.panel = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden, [style*='z-index: -1'])")
         self.cells = self.panel.locator(".jp-Cell")
         self.prompts = self.panel.locator(".jp-CodeCell .jp-InputPrompt")
         self.outputs = self.panel.locator(".jp-OutputArea-output")

@@ -35,8 +35,7 @@ export class Disk {
     }
   }
 
-  /** Emitted after each save and each load. */
-  get synced(): ISignal<this, void> {
+  get synced(): ISignal<this, 'saved' | 'loaded'> {
     return this._synced;
   }
 
@@ -98,7 +97,7 @@ export class Disk {
       this._isLoading = true;
       merge(content as INotebookContent);
       model.dirty = false;
-      this._unsaved.noteLoad();
+      this._noteLoad();
     };
     try {
       await this._withoutDialogs(this._revertContext);
@@ -108,7 +107,6 @@ export class Disk {
       }
     } finally {
       model.fromJSON = fromJSON;
-      this._synced.emit();
       this._isLoading = false;
     }
   }
@@ -118,7 +116,7 @@ export class Disk {
     if (!this._context.isDisposed) {
       // Before 4.7 a save clears this, even if the user typed during it.
       this._context.model.dirty ||= this._unsaved.byUser;
-      this._synced.emit();
+      this._synced.emit('saved');
     }
   }
 
@@ -127,12 +125,16 @@ export class Disk {
     try {
       await this._revertContext();
       if (!this._context.isDisposed) {
-        this._unsaved.noteLoad();
-        this._synced.emit();
+        this._noteLoad();
       }
     } finally {
       this._isLoading = false;
     }
+  }
+
+  private _noteLoad(): void {
+    this._unsaved.noteLoad();
+    this._synced.emit('loaded');
   }
 
   /** The turn ends early if JupyterLab asks the user something. */
@@ -152,7 +154,7 @@ export class Disk {
 
   private readonly _saveContext: () => Promise<void>;
   private readonly _revertContext: () => Promise<void>;
-  private readonly _synced = new Signal<this, void>(this);
+  private readonly _synced = new Signal<this, 'saved' | 'loaded'>(this);
   private _queue: Promise<unknown> = Promise.resolve();
   private _isLoading = false;
 }

@@ -87,16 +87,28 @@ export class Runs {
     }
   }
 
-  /** Catches up with cells that were moved, deleted or reloaded. Moving makes a new cell. */
-  refresh(isReload: boolean): void {
+  /** The user may have deleted a cell, or moved it, which makes a new one. */
+  noteCellsChanged(): void {
     for (const [id, run] of this._runs) {
       const cell = this._cells.findCode(run.cellId);
-      if (cell && run.isLive) {
-        this._draw(cell, run);
-      } else if (!cell && isReload) {
-        this.forget(id);
-      } else if (!cell) {
+      if (!cell) {
         this._takeOver(id);
+      } else if (run.isLive) {
+        this._draw(cell, run);
+      }
+    }
+  }
+
+  /** A file that has the run's counter has its outputs too, and later ones than this page saw. */
+  noteLoad(): void {
+    for (const [id, run] of this._runs) {
+      const cell = this._cells.findCode(run.cellId);
+      if (!cell) {
+        this.forget(id);
+      } else if (cell.executionCount === run.count) {
+        this.pause(id);
+      } else if (run.isLive) {
+        this._draw(cell, run);
       }
     }
   }

@@ -10,6 +10,12 @@ export interface ITarget {
   part: 'input' | 'output' | 'more output';
 }
 
+/** Where a cell's top is, in pixels. */
+interface IPlace {
+  onScreen: number;
+  inNotebook: number;
+}
+
 /** Editors, images and plots take their size over some frames after a change. */
 const SETTLING_FRAMES = 45;
 /** For this long after the user has touched the notebook, it does not follow the agent. */
@@ -41,8 +47,12 @@ export class Scroll implements IDisposable {
       return;
     }
     // Output that goes on arriving does not fetch back a user who has scrolled away from it.
-    const isLeft = target?.part === 'more output' && !this._isInView(this._cell(target.cellId));
+    const isLeft =
+      target?.part === 'more output' &&
+      this._usedAt > this._followedAt &&
+      !this._isInView(this._cell(target.cellId));
     if (target && !this._isInUse && !isLeft) {
+      this._followedAt = performance.now();
       this._isHolding = false;
       this._eachFrame(this._following(target));
     } else if (this._isHolding) {
@@ -64,14 +74,14 @@ export class Scroll implements IDisposable {
 
   private _following({ cellId, part }: ITarget): () => void {
     let isRequested = false;
-    return () => {
+    const step = () => {
       const cell = this._cell(cellId);
       if (!cell || cell.isHidden || this._isInUse) {
         return;
       }
       const view = this._scroller.getBoundingClientRect();
       const { top, bottom, height } = cell.node.getBoundingClientRect();
-      if (height > 0 && cell.inViewport) {
+      if (height > 0) {
         const [toTop, toBottom] = [top - view.top - MARGIN_PX, bottom - view.bottom + MARGIN_PX];
         // Of a cell that is taller than the view, an edit shows the start and a run the end.
         this._scroller.scrollTop +=
@@ -80,34 +90,43 @@ export class Scroll implements IDisposable {
             : Math.max(toBottom, Math.min(toTop, 0));
       } else if (!isRequested) {
         isRequested = true;
-        // It is rejected when a later request replaces it.
-        this._notebook.scrollToItem(this._notebook.widgets.indexOf(cell)).catch(() => undefined);
+        // This waits for a cell that is not laid out yet, and fails if a later request replaces it.
+        this._notebook.scrollToItem(this._notebook.widgets.indexOf(cell)).then(
+          () => this._step === step && this._eachFrame(step),
+          () => undefined
+        );
       }
     };
+    return step;
   }
 
   /** Keeps the active cell, or else the first in view, at its place on screen. */
   private _holding(): () => void {
-    const { activeCell, widgets } = this._notebook;
-    const anchors = [activeCell, ...widgets].filter(cell => this._isInView(cell)) as Cell[];
-    const places = new Map(anchors.map(cell => [cell, this._placeOf(cell)]));
+    let places = this._placesInView();
     return () => {
       const [cell, place] = [...places].find(([cell]) => cell.node.offsetHeight > 0) ?? [];
       if (!cell || !place) {
         return;
       }
       const now = this._placeOf(cell);
+      const drift = Math.round(now.onScreen - place.onScreen);
       const isPushed = Math.abs(now.inNotebook - place.inNotebook) >= 1;
-      if (isPushed || performance.now() - this._gestureAt > GESTURE_MS) {
-        this._scroller.scrollTop += Math.round(now.onScreen - place.onScreen);
-        place.inNotebook = now.inNotebook;
-      } else {
-        places.forEach((_, anchor) => places.set(anchor, this._placeOf(anchor)));
+      place.inNotebook = now.inNotebook;
+      if (drift && !isPushed && performance.now() - this._gestureAt < GESTURE_MS) {
+        places = this._placesInView();
+      } else if (drift) {
+        this._scroller.scrollTop += drift;
       }
     };
   }
 
-  private _placeOf(cell: Cell): { onScreen: number; inNotebook: number } {
+  private _placesInView(): Map<Cell, IPlace> {
+    const { activeCell, widgets } = this._notebook;
+    const cells = [activeCell, ...widgets].filter(cell => this._isInView(cell)) as Cell[];
+    return new Map(cells.map(cell => [cell, this._placeOf(cell)]));
+  }
+
+  private _placeOf(cell: Cell): IPlace {
     const { top } = cell.node.getBoundingClientRect();
     return { onScreen: top, inNotebook: top + this._scroller.scrollTop };
   }
@@ -123,6 +142,7 @@ export class Scroll implements IDisposable {
   }
 
   private _eachFrame(step: () => void): void {
+    this._step = step;
     this._framesLeft = SETTLING_FRAMES;
     const run = () => {
       if (this._notebook.isVisible && this._framesLeft-- > 0) {
@@ -144,7 +164,11 @@ export class Scroll implements IDisposable {
       return;
     }
     const key = event instanceof KeyboardEvent ? event.key : '';
-    if (key.length !== 1) {
+    if (
+      key.length !== 1 ||
+      !isTypingIn(document.body) ||
+      !this._isInView(this._notebook.activeCell)
+    ) {
       this._gestureAt = performance.now();
     }
     if (this._notebook.node.contains(event.target as Node)) {
@@ -157,7 +181,9 @@ export class Scroll implements IDisposable {
 
   private readonly _listening = new AbortController();
   private _usedAt = -Infinity;
+  private _followedAt = -Infinity;
   private _gestureAt = -Infinity;
+  private _step: (() => void) | null = null;
   private _isHolding = false;
   private _framesLeft = 0;
   private _frame = 0;

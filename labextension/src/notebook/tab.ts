@@ -41,9 +41,11 @@ export class Tab {
 
     model.contentChanged.connect(() => this._checkSoon());
     model.stateChanged.connect(() => this._checkSoon());
-    model.cells.changed.connect(() => queueMicrotask(() => this._refreshRuns()));
-    this._disk.synced.connect(() => {
-      this._refreshRuns();
+    model.cells.changed.connect(() => queueMicrotask(() => this._onCellsChanged()));
+    this._disk.synced.connect((_, how) => {
+      if (how === 'loaded') {
+        this.runs.noteLoad();
+      }
       this._checkSoon();
     });
     _context.pathChanged.connect(() => this._changed.emit());
@@ -234,9 +236,9 @@ export class Tab {
     }
   }
 
-  private _refreshRuns(): void {
-    if (!this._context.isDisposed) {
-      this.runs.refresh(this._disk.isLoading);
+  private _onCellsChanged(): void {
+    if (!this._context.isDisposed && !this._disk.isLoading) {
+      this.runs.noteCellsChanged();
     }
   }
 
