@@ -9,6 +9,15 @@ import environment
 import front_end
 from environment import PYTHON, ROOT
 
+# The release profile shares compiled dependencies with the wheel. This crate's own tests gain more
+# from a quick build and from assertions than from being optimised.
+CARGO_OPTIONS = [
+    *("--release", "--locked"),
+    *("--config", "profile.release.package.langstage.opt-level=0"),
+    *("--config", "profile.release.package.langstage.debug-assertions=true"),
+    *("--config", "profile.release.package.langstage.overflow-checks=true"),
+]
+
 
 def check(*command: str) -> None:
     print(f"\n$ {' '.join(command)}", flush=True)
@@ -24,19 +33,18 @@ def set_up(*, lint: bool) -> None:
         environment.run(PYTHON, "-m", "playwright", "install", "--only-shell", "chromium")
 
 
-# Cargo uses the release profile throughout, so that dependencies compile once, for the wheel too.
 def run_linters() -> None:
     check("ruff", "format", "--check")
     check("ruff", "check")
     check("mypy")
     check("npm", "run", "lint")
     check("cargo", "fmt", "--check")
-    check("cargo", "clippy", "--release", "--locked", "--all-targets", "--", "-D", "warnings")
+    check("cargo", "clippy", *CARGO_OPTIONS, "--all-targets", "--", "-D", "warnings")
 
 
 def run_tests() -> None:
     check("npm", "test")
-    check("cargo", "test", "--release", "--locked")
+    check("cargo", "test", *CARGO_OPTIONS)
     check("pytest", "--numprocesses=auto", "--maxprocesses=4")
 
 

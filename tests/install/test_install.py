@@ -91,8 +91,9 @@ def from_git_url_without_node(request, tmp_path):
         (masks / name).symlink_to(shutil.which("false"))
     return f"git+{repository.as_uri()}", {
         "PATH": f"{masks}{os.pathsep}{os.environ['PATH']}",
-        # The dependencies are compiled already; only this crate is built again.
+        # The dependencies are compiled already; only this crate is built again, unoptimised.
         "CARGO_TARGET_DIR": os.environ.get("CARGO_TARGET_DIR", str(ROOT / "target")),
+        "MATURIN_PEP517_ARGS": "--config profile.release.package.langstage.opt-level=0",
     }
 
 
