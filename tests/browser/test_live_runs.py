@@ -99,7 +99,7 @@ def test_rich_outputs_render_in_a_notebook_that_the_agent_makes(notebook, screen
 
 def test_a_run_trusts_its_own_cell_only_and_undo_trusts_none(lab, notebook, screen, agent):
     def stored(name):
-        html = new_output("display_data", {"text/html": f"{name}<script>ran = true</script>"})
+        html = new_output("display_data", {"text/html": f"{name}<script>stored = true</script>"})
         return new_code_cell(repr(name), outputs=[html])
 
     def is_signed():
@@ -117,7 +117,7 @@ def test_a_run_trusts_its_own_cell_only_and_undo_trusts_none(lab, notebook, scre
     agent.do(notebook.read(1))
     agent.do(notebook.execute(1))
     assert (screen.trust, is_signed()) == ([False, True, False], False)
-    assert screen.page.evaluate("window.ran") is None
+    assert screen.page.evaluate("window.stored") is None
 
 
 def test_the_user_edits_moves_and_saves_during_a_run(lab, notebook, screen, agent):

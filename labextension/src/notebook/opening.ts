@@ -14,11 +14,17 @@ export async function openQuietly(
   documents: IDocumentManager,
   shell: JupyterFrontEnd.IShell
 ): Promise<void> {
-  const isTyping = [...shell.widgets('main')].some(widget => isTypingIn(widget.node));
+  const inUse = [...shell.widgets('main')].find(widget => isTypingIn(widget.node));
   const existing = documents.findWidget(path);
   const panel = existing ?? documents.open(path, 'default', undefined, { activate: false });
-  if (panel && !isTyping) {
-    bringToFront(panel);
+  if (inUse) {
+    // JupyterLab 4.0 shows a new tab whatever the options say.
+    select(inUse);
+  } else if (panel) {
+    select(panel);
+    // The shell knows its current widget by these events alone, and menus and the chat go by that.
+    panel.node.dispatchEvent(new FocusEvent('focus'));
+    panel.node.dispatchEvent(new FocusEvent('blur'));
   }
   if (!existing && panel instanceof NotebookPanel) {
     // An empty notebook enters edit mode as it is revealed, and takes the focus a frame later.
@@ -32,11 +38,8 @@ export async function openQuietly(
   }
 }
 
-function bringToFront(widget: Widget): void {
+function select(widget: Widget): void {
   if (widget.parent instanceof DockPanel) {
     widget.parent.selectWidget(widget);
   }
-  // The shell knows its current widget by these events alone, and menus and the chat go by that.
-  widget.node.dispatchEvent(new FocusEvent('focus'));
-  widget.node.dispatchEvent(new FocusEvent('blur'));
 }

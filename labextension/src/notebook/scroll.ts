@@ -18,6 +18,8 @@ interface IPlace {
 
 /** Editors, images and plots take their size over some frames after a change. */
 const SETTLING_FRAMES = 45;
+/** A long notebook that has just opened lays out its cells one by one, for up to this long. */
+const LAYOUT_MS = 30_000;
 /** For this long after the user has touched the notebook, it does not follow the agent. */
 const READING_MS = 8000;
 /** For this long after an input that can scroll, scrolling is taken to be the user's. */
@@ -74,7 +76,7 @@ export class Scroll implements IDisposable {
 
   private _following({ cellId, part }: ITarget): () => void {
     let isRequested = false;
-    const step = () => {
+    return () => {
       const cell = this._cell(cellId);
       if (!cell || cell.isHidden || this._isInUse) {
         return;
@@ -88,16 +90,17 @@ export class Scroll implements IDisposable {
           part === 'input'
             ? Math.min(toTop, Math.max(toBottom, 0))
             : Math.max(toBottom, Math.min(toTop, 0));
-      } else if (!isRequested) {
+        return;
+      }
+      if (performance.now() - this._followedAt < LAYOUT_MS) {
+        this._framesLeft = SETTLING_FRAMES;
+      }
+      if (!isRequested) {
         isRequested = true;
-        // This waits for a cell that is not laid out yet, and fails if a later request replaces it.
-        this._notebook.scrollToItem(this._notebook.widgets.indexOf(cell)).then(
-          () => this._step === step && this._eachFrame(step),
-          () => undefined
-        );
+        // It is rejected when a later request replaces it.
+        this._notebook.scrollToItem(this._notebook.widgets.indexOf(cell)).catch(() => undefined);
       }
     };
-    return step;
   }
 
   /** Keeps the active cell, or else the first in view, at its place on screen. */
@@ -142,7 +145,6 @@ export class Scroll implements IDisposable {
   }
 
   private _eachFrame(step: () => void): void {
-    this._step = step;
     this._framesLeft = SETTLING_FRAMES;
     const run = () => {
       if (this._notebook.isVisible && this._framesLeft-- > 0) {
@@ -183,7 +185,6 @@ export class Scroll implements IDisposable {
   private _usedAt = -Infinity;
   private _followedAt = -Infinity;
   private _gestureAt = -Infinity;
-  private _step: (() => void) | null = null;
   private _isHolding = false;
   private _framesLeft = 0;
   private _frame = 0;
