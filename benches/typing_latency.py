@@ -39,11 +39,14 @@ totals = sales.groupby("region")["revenue"].sum()
 # A task posted from an animation frame runs once that frame has been painted.
 RECORD_LATENCIES = """() => {
     window.latencies = [];
-    addEventListener('keydown', ({ timeStamp }) => requestAnimationFrame(() => {
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = () => window.latencies.push(performance.now() - timeStamp);
-        port2.postMessage(null);
-    }), true);
+    addEventListener('keydown', ({ key, timeStamp }) => {
+        if (key.length > 1) return;
+        requestAnimationFrame(() => {
+            const { port1, port2 } = new MessageChannel();
+            port1.onmessage = () => window.latencies.push(performance.now() - timeStamp);
+            port2.postMessage(null);
+        });
+    }, true);
 }"""
 
 

@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import type { IEngine } from '../src/model/engine';
 import { ChatSession, isBusy } from '../src/model/session';
 import type { ChatRequest, Event } from '../src/protocol';
-import { ended, logged, started } from './events';
+import { ended, logged, started, text } from './events';
 
 /** Orders of events that a real engine produces only by chance. */
 function setUp({ loaded = true } = {}) {
@@ -114,4 +114,15 @@ test('a new connection resumes after the last event', () => {
   deliver([started(), ended()]);
   session.resume();
   expect(engine.watch).toHaveBeenLastCalledWith('first', 2);
+});
+
+test('listeners hear of a burst of text once, and of the end of the turn at once', async () => {
+  const { session, deliver } = setUp();
+  deliver([started()]);
+  const listener = vi.fn();
+  session.subscribe(listener);
+  ['a', 'b', 'c'].forEach(word => deliver([text(word)]));
+  await vi.waitFor(() => expect(listener).toHaveBeenCalledOnce());
+  deliver([ended()]);
+  expect(listener).toHaveBeenCalledTimes(2);
 });

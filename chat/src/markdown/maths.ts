@@ -58,10 +58,24 @@ export function restoreMaths(root: DocumentFragment, formulas: readonly string[]
         className: 'ls-maths',
         textContent: tex
       });
+      element.dataset.tex = tex;
       elements.push(element);
       return element;
     });
     text.replaceWith(...parts);
   }
   return elements;
+}
+
+/** Takes over what an earlier render has typeset, which is slow to do, and returns the rest. */
+export function reuseTypeset(formulas: HTMLElement[], earlier: HTMLElement): HTMLElement[] {
+  const typeset = earlier.querySelectorAll<HTMLElement>('.ls-maths');
+  return formulas.filter((formula, index) => {
+    const same = typeset[index];
+    if (same && same.dataset.tex === formula.dataset.tex) {
+      formula.replaceWith(same);
+      return false;
+    }
+    return true;
+  });
 }

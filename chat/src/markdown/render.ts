@@ -1,5 +1,5 @@
 import type { IHost } from '../host';
-import { liftMaths, restoreMaths } from './maths';
+import { liftMaths, restoreMaths, reuseTypeset } from './maths';
 import { externalUrl, parseRestricted, workspacePath } from './restrict';
 
 const CONFIRMATION_MS = 1500;
@@ -25,8 +25,9 @@ export async function renderInto(
   content.querySelectorAll('a').forEach(link => routeLink(link, services));
   content.querySelectorAll('pre').forEach(code => frameCode(code, services));
   content.querySelectorAll('table').forEach(table => wrap(table, 'ls-table'));
+  const untypeset = reuseTypeset(maths, target);
   target.replaceChildren(content);
-  maths.forEach(element => markup.typeset(element));
+  untypeset.forEach(element => markup.typeset(element));
 }
 
 /** Fetching a remote image tells its server whatever the model put in the address. */

@@ -79,6 +79,10 @@ export class ChatSession extends Store<ISessionState> {
     }
     const transcript = events.reduce(reduce, before.transcript);
     const fresh = events.filter(({ seq }) => seq > before.transcript.seq && seq <= transcript.seq);
+    if (!before.loading && fresh.every(({ event }) => ['text', 'reasoning'].includes(event.type))) {
+      this.update({ transcript }, { lazy: true });
+      return;
+    }
     const started = fresh.some(({ event }) => event.type === 'turn_started');
     const outcomes = fresh.flatMap(({ event }) =>
       event.type === 'turn_ended' && !before.loading ? event.outcome.status : []
