@@ -38,6 +38,8 @@ struct Page {
 pub struct Tab {
     pub page: String,
     pub dirty: bool,
+    /// A collaboration room holds it, and may have edits that it has not saved yet.
+    pub shared: bool,
 }
 
 impl Pages {
@@ -78,12 +80,15 @@ impl Pages {
 
     fn heard(&self, id: &str, update: impl FnOnce(&mut Page)) {
         if let Some(page) = self.lock().get_mut(id) {
-            (page.silent_since, page.heard_at) = (None, Instant::now());
+            page.heard_at = Instant::now();
             update(page);
+            if page.silent_since.take().is_some() {
+                self.changes.send_replace(());
+            }
         }
     }
 
-    /// Changes when a page opens, closes, edits or focuses a notebook.
+    /// Changes when a page opens, closes, edits or focuses a notebook, or ends a silence.
     pub(super) fn changes(&self) -> watch::Receiver<()> {
         self.changes.subscribe()
     }
@@ -93,7 +98,11 @@ impl Pages {
         let pages = self.lock();
         let tabs = pages.iter().filter_map(|(id, page)| {
             let notebook = page.open.iter().find(|notebook| notebook.path == path)?;
-            let tab = Tab { page: id.clone(), dirty: notebook.dirty && !notebook.shared };
+            let tab = Tab {
+                page: id.clone(),
+                dirty: notebook.dirty && !notebook.shared,
+                shared: notebook.shared,
+            };
             let counts =
                 page.silent_since.is_none_or(|since| tab.dirty && since.elapsed() < SILENCE_LIMIT);
             counts.then_some((tab, notebook.focused_at))

@@ -90,10 +90,10 @@ impl<'a> Queue<'a> {
         let pages = &self.documents.pages;
         let (mut changes, mut passed_over) = (pages.changes(), Vec::new());
         let mut may_wait = true;
-        while let Some(Tab { page, dirty }) =
+        while let Some(Tab { page, dirty, shared }) =
             pages.tab(&self.path)?.filter(|tab| !passed_over.contains(&tab.page))
         {
-            let patience = if dirty { DIRTY_PATIENCE } else { CLEAN_PATIENCE };
+            let patience = if dirty || shared { DIRTY_PATIENCE } else { CLEAN_PATIENCE };
             match pages.ask(&page, &self.path, Ask::Probe, patience).await {
                 Some(Answer::Cells { lease, cells, kernel }) => {
                     return Ok(Some((
