@@ -7,6 +7,7 @@ from support.model import Hold
 from support.notebooks import Notebook
 from support.routes import assert_succeeded, failed
 from support.screen import waiting_for
+from support.waiting import wait_until
 
 
 @pytest.mark.usefixtures("no_autosave")
@@ -72,13 +73,19 @@ def test_a_dropped_page_is_passed_over_only_if_it_was_clean(notebook, screen, ag
     screen.expect_no_dialog()
 
 
-def test_a_silent_clean_page_is_passed_over(notebook, screen, agent):
+def test_a_silent_clean_page_is_passed_over_until_it_answers(lab, notebook, screen, agent):
     screen.visit(notebook.write("a")).page.evaluate("link.holds = 'probe'")
+    code = f"print('one', flush=True)\nopen('started', 'w').close()\n{waiting_for('go')}"
 
-    agent.do(notebook.insert_code("b"))
+    agent.start(notebook.insert_code(code), notebook.execute())
+    wait_until((lab.root / "started").exists, "the cell to start")
+    assert notebook.sources == ["a", code]
+    screen.expect_sources(["a", code])
 
-    assert notebook.sources == ["a", "b"]
-    screen.expect_sources(["a", "b"])
+    screen.page.evaluate("link.release()")
+    expect(screen.outputs).to_have_text(["one"])
+    (lab.root / "go").touch()
+    assert_succeeded(agent.finish())
 
 
 def test_an_edit_that_outlives_its_lease_is_made_afresh(notebook, screen, agent):
@@ -86,12 +93,7 @@ def test_an_edit_that_outlives_its_lease_is_made_afresh(notebook, screen, agent)
     agent.start(notebook.insert_code("b"))
     screen.until("link.held.length")
 
-    screen.page.evaluate("""() => {
-        const later = performance.now() + 60_000;
-        performance.now = () => later;
-        link.release();
-        setTimeout(() => delete performance.now);
-    }""")
+    screen.release(lease_has_expired=True)
 
     assert_succeeded(agent.finish())
     assert screen.page.evaluate("link.answers")[:2] == ["cells", "stale"]

@@ -138,15 +138,13 @@ def test_a_write_just_before_the_tabs_save_is_not_overwritten(notebook, screen, 
     agent.start(notebook.insert_code("b"))
     screen.until("link.held.length")
     notebook.change(append("outside"))
-    screen.page.evaluate("link.release()")
+    screen.release(lease_has_expired=False)
 
     [result] = agent.finish()
 
-    # If the lease has run out meanwhile, the edit is made again on the new file.
-    if "stale" not in screen.page.evaluate("link.answers"):
-        assert "changed on disk" in result
-    assert "outside" in notebook.sources
-    assert "b" in screen.sources
+    assert "changed on disk" in result
+    assert (screen.sources, notebook.sources) == (["a", "b"], ["a", "outside"])
+    screen.expect_dirty(True)
     screen.expect_no_dialog()
 
 

@@ -5,6 +5,7 @@ import uuid
 from pathlib import Path
 
 from playwright.sync_api import Locator, Page, expect
+from playwright.sync_api import TimeoutError as WaitTimeout
 
 from .routes import assert_succeeded
 
@@ -135,7 +136,7 @@ class Screen:
     def expect_sources(self, sources: list[str]) -> None:
         """Read from the model, as cells out of view and rendered Markdown have no editor."""
         found = f"{_CONTEXT}.model.sharedModel.cells.map(cell => cell.getSource())"
-        with contextlib.suppress(Exception):
+        with contextlib.suppress(WaitTimeout):
             self.until(f"wanted => JSON.stringify({found}) === JSON.stringify(wanted)", sources)
         assert self.sources == sources
 
@@ -153,6 +154,16 @@ class Screen:
         self.page.evaluate(
             "async () => { for (let n = 0; n < 50; n++) await new Promise(requestAnimationFrame) }"
         )
+
+    def release(self, lease_has_expired: bool) -> None:
+        """Deliver the held questions, with the page's clock set to before or after any lease."""
+        deliver = """isLate => {
+            const time = isLate ? performance.now() + 60_000 : 0;
+            performance.now = () => time;
+            link.release();
+            setTimeout(() => delete performance.now);
+        }"""
+        self.page.evaluate(deliver, lease_has_expired)
 
     def cut(self) -> None:
         self.page.evaluate("link.cut()")
