@@ -24,8 +24,3 @@ pub fn client_for(url: &Url) -> reqwest::ClientBuilder {
 pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
 }
-
-/// A URL for messages, without the password or query that may hold a secret.
-pub fn shown(url: &Url) -> String {
-    format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
-}

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitStatus;
 
-use tokio::process::{ChildStderr, ChildStdin, Command};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
 /// The interpreter of the environment that this binary is installed in.
 pub fn python() -> PathBuf {
@@ -32,6 +32,7 @@ pub struct Child {
     id: u32,
     /// The write end of a piped stdin. Waiting for the child leaves it open.
     pub stdin: Option<ChildStdin>,
+    pub stdout: Option<ChildStdout>,
     pub stderr: Option<ChildStderr>,
 }
 
@@ -48,7 +49,13 @@ impl Child {
         command.process_group(0);
         let mut inner = command.kill_on_drop(true).spawn()?;
         let id = inner.id().expect("a new child has not been waited for");
-        Ok(Self { id, stdin: inner.stdin.take(), stderr: inner.stderr.take(), inner })
+        Ok(Self {
+            id,
+            stdin: inner.stdin.take(),
+            stdout: inner.stdout.take(),
+            stderr: inner.stderr.take(),
+            inner,
+        })
     }
 
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {

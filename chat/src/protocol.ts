@@ -1,4 +1,18 @@
-// Generated from src/protocol. Rewrite it with `UPDATE=1 cargo test typescript`.
+// Generated from Rust. Rewrite it with `UPDATE=1 cargo test generated`.
+
+export type Action = { 
+/**
+ * The tool or action, if the request names one.
+ */
+name: string | null, args: unknown, 
+/**
+ * The question or description to show.
+ */
+text: string | null, allowed: Array<DecisionKind>, 
+/**
+ * For our own tools: a title, and the code or the diff that approving would lead to.
+ */
+preview: Step | null, };
 
 export type Answer = { "type": "cells", lease: string, cells: Array<CellSummary>, kernel: KernelChoice, } | { "type": "cell", json: string, } | { "type": "applied", saved: Saved, } | { "type": "stale" } | { "type": "shown" } | { "type": "taken_over" } | { "type": "refused", why: Refusal, };
 
@@ -80,6 +94,26 @@ active_cell?: number, selected_text?: string,
  */
 selection_metadata?: string, mentions?: Array<Mention>, };
 
+export type Decision = { type: DecisionKind, 
+/**
+ * For `respond`, and optional for `reject`.
+ */
+message?: string, edited_action?: { name: string, args: unknown }, };
+
+/**
+ * In the order of derived lists.
+ */
+export type DecisionKind = "reject" | "edit" | "respond" | "approve";
+
+/**
+ * More text of one model reply.
+ */
+export type Delta = { message_id: string, text: string, 
+/**
+ * The node of a graph that it comes from.
+ */
+node?: string, };
+
 /**
  * A change of text as the hunks of a unified diff: lines start with `@@`, `+`, `-` or a space.
  */
@@ -92,7 +126,7 @@ export type Event = { "type": "turn_started", message: string, context: Context,
 /**
  * Ids for the `image` route.
  */
-images: Array<string>, } | { "type": "text", message_id: string, text: string, } | { "type": "reasoning", message_id: string, text: string, } | { "type": "tool_call", message_id: string, call: ToolCall, 
+images: Array<string>, } | { "type": "text" } & Delta | { "type": "reasoning" } & Delta | { "type": "tool_call", message_id: string, call: ToolCall, 
 /**
  * One line for people, such as "Running cell 4".
  */
@@ -100,7 +134,7 @@ title: string, } | { "type": "tool_result", id: string, name: string, ok: boolea
 /**
  * What the model is told.
  */
-text: string, duration_ms: number | null, step: Step, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "undone", undone: number[], kept: Array<Kept>, };
+text: string, duration_ms: number | null, step: Step, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "resumed", decisions: Array<Decision>, } | { "type": "notice", text: string, } | { "type": "forgotten", text: string, } | { "type": "undone", undone: number[], kept: Array<Kept>, };
 
 export type Failure = { 
 /**
@@ -110,7 +144,11 @@ kind: string,
 /**
  * The cause and the fix.
  */
-message: string, };
+message: string, 
+/**
+ * Python's, in debug mode.
+ */
+traceback?: string, };
 
 export type FromPage = { "type": "watch", thread_id: string, after: number, } | { "type": "notebooks", open: Array<OpenNotebook>, } | { "type": "renamed", from: string, to: string, } | { "type": "answer", id: number, answer: Answer, };
 
@@ -120,7 +158,7 @@ export type Health = { status: HealthStatus, agent_loaded: boolean, ready: boole
  */
 message: string, agent_name?: string, };
 
-export type HealthStatus = "healthy" | "needs_setup" | "agent_not_loaded";
+export type HealthStatus = "healthy" | "needs_setup" | "not_runnable" | "agent_not_loaded";
 
 /**
  * A change that undo left alone, because the user's later work would have been lost.
@@ -192,9 +230,24 @@ focused_at: number,
  */
 shared: boolean, };
 
-export type Outcome = { "status": "complete" } | { "status": "cancelled" } | { "status": "failed" } & Failure;
+export type Outcome = { "status": "complete" } | { "status": "cancelled" } | { "status": "interrupted" } & Pause | { "status": "failed" } & Failure;
+
+export type Pause = { 
+/**
+ * Each takes one decision, in this order.
+ */
+actions: Array<Action>, };
 
 export type Refusal = { "type": "not_open" } | { "type": "conflict" } | { "type": "read_only" } | { "type": "error", message: string, };
+
+/**
+ * The body of `resume` and `decide`.
+ */
+export type ResumeRequest = { thread_id: string, decisions: Array<Decision>, 
+/**
+ * The `seq` of the `turn_ended` that was shown. The decisions are refused for any other pause.
+ */
+pause?: number, };
 
 export type Saved = { "type": "yes" } | { "type": "left_dirty" } | { "type": "failed", reason: string, };
 

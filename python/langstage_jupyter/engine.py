@@ -5,17 +5,15 @@ import contextlib
 import json
 import logging
 import secrets
-import shutil
 import subprocess
-import sysconfig
 import threading
 import time
 from concurrent.futures import Future
 from dataclasses import dataclass
 
 from .access import ServerAccess
+from .command import COMMAND, find_command
 
-_COMMAND = "langstage-jupyter"
 _START_SECONDS = 30
 _STOP_SECONDS = 5
 _FIRST_RETRY_SECONDS = 0.1
@@ -74,7 +72,7 @@ class Engine:
                 status = self._run(access)
                 cause = f"The engine exited with status {status}. See the Jupyter server's log."
             except OSError as error:
-                cause = f"The engine cannot be started: {error}. Reinstall {_COMMAND}."
+                cause = f"The engine cannot be started: {error}. Reinstall {COMMAND}."
             if self._state.done():
                 self._state = Future()
             self._state.set_result(cause)
@@ -93,7 +91,7 @@ class Engine:
             if self._stopping.is_set():
                 return None
             process = self._process = subprocess.Popen(
-                [_find_command(), "--engine"],
+                [find_command(), "--engine"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 # Out of the terminal's reach, so that Ctrl-C stops the server first.
@@ -123,13 +121,3 @@ def _end(process: "subprocess.Popen[bytes]") -> int:
     except subprocess.TimeoutExpired:
         process.kill()
         return process.wait()
-
-
-def _find_command() -> str:
-    """Look where pip puts commands, not on PATH, which may hold another installation."""
-    schemes = [sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")]
-    folders = [sysconfig.get_path("scripts", scheme) for scheme in schemes]
-    for folder in folders:
-        if command := shutil.which(_COMMAND, path=folder):
-            return command
-    raise FileNotFoundError(f"no {_COMMAND} command in {' or '.join(folders)}")

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{Turn, new_message_id, prompt};
 use crate::llm::Message;
-use crate::protocol::{Attachment, Event, ToolCall};
+use crate::protocol::{Attachment, Delta, Event, ToolCall};
 use crate::store::StoreError;
 
 #[derive(Default)]
@@ -28,12 +28,12 @@ impl Conversation {
             self.seq = logged.seq;
             match logged.event {
                 Event::TurnStarted { message, context, images } => {
-                    let stored = images.iter().map(|id| turn.tools.services.store.image(id)).collect::<Result<Vec<_>, _>>()?;
+                    let stored = images.iter().map(|id| turn.store().image(id)).collect::<Result<Vec<_>, _>>()?;
                     let images = stored.into_iter().flatten().map(|image| Attachment { mime: image.mime, base64: BASE64_STANDARD.encode(image.bytes) });
                     let text = prompt::user_message(&message, &context, &std::mem::take(&mut self.undone));
                     self.messages.push(Message::User { text, images: images.collect() });
                 }
-                Event::Text { message_id, text } => self.reply(message_id).0.push_str(&text),
+                Event::Text(Delta { message_id, text, .. }) => self.reply(message_id).0.push_str(&text),
                 Event::ToolCall { message_id, call, .. } => {
                     self.call_ids.insert(call.id.clone());
                     self.reply(message_id).1.push(call);
@@ -51,7 +51,7 @@ impl Conversation {
                 Event::TurnEnded { .. } => drop(self.messages.pop_if(
                     |last| matches!(last, Message::Assistant { text, calls } if calls.is_empty() && text.trim().is_empty()),
                 )),
-                Event::Reasoning { .. } => {}
+                Event::Reasoning(_) | Event::Resumed { .. } | Event::Notice { .. } | Event::Forgotten { .. } => {}
             }
         }
         Ok(())

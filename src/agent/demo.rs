@@ -1,42 +1,110 @@
-//! The agent behind `--demo`, which needs no key.
+//! The two agents that need no key.
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::prompt::fenced;
-use super::{Agent, Turn, new_message_id};
-use crate::protocol::{Event, Failure, ToolCall};
+use super::{Agent, Input, Turn, interrupts, new_message_id};
+use crate::protocol::{Delta, Event, Failure, Health, Interrupt, Pause, Step, ToolCall};
 use crate::store::StoreError;
+
+pub const ECHO_NAME: &str = "Demo Agent";
+pub const TOOL_NAME: &str = "Tool Demo Agent";
 
 /// Repeats the message. It also adds a fenced code block to a notebook and runs it.
 pub struct Echo;
 
+/// Shows a question, a tool call or reasoning, on a trigger word.
+pub struct ToolDemo;
+
+#[async_trait]
+impl Agent for ToolDemo {
+    async fn health(&self) -> Health {
+        Health::ready(TOOL_NAME, "say \"ask me\", \"use a tool\" or \"think\"")
+    }
+
+    async fn run(&self, turn: &Turn<'_>) -> Result<Option<Pause>, Failure> {
+        let message = match turn.input {
+            Input::Message { text, .. } => without_preamble(text),
+            Input::Resume(answers) => {
+                say(
+                    turn,
+                    &format!("Resumed with {}", answers.values().next().unwrap_or_default()),
+                )?;
+                return Ok(None);
+            }
+        };
+        let has = |trigger| message.to_lowercase().contains(trigger);
+        if has("ask me") {
+            let request =
+                json!({ "action": "ask_user", "args": { "question": "What is your name?" } });
+            let value = json!({ "action_requests": [request], "allowed_decisions": ["respond", "approve"] });
+            return Ok(Some(interrupts::pause(vec![Interrupt {
+                id: new_message_id(),
+                value,
+                schema: Value::Null,
+            }])));
+        } else if has("use a tool") {
+            let call = ToolCall {
+                id: "demo_lookup_1".into(),
+                name: "demo_lookup".into(),
+                args: json!({ "query": message }),
+            };
+            turn.announce(&new_message_id(), std::slice::from_ref(&call))?;
+            let text = json!({ "query": message, "answer": "42", "source": "demo-kb" }).to_string();
+            let reply = format!("The lookup returned {text}");
+            let step = Step { title: "Called demo_lookup".into(), ..Step::default() };
+            turn.log.record(vec![Event::ToolResult {
+                id: call.id,
+                name: call.name,
+                ok: true,
+                text,
+                duration_ms: None,
+                step,
+            }])?;
+            say(turn, &reply)?;
+        } else if has("think") {
+            let id = new_message_id();
+            let thoughts = ["The user wants to see reasoning. ", "Two thoughts will do."];
+            turn.log.record(
+                thoughts.map(|thought| Event::Reasoning(Delta::new(&id, thought))).into(),
+            )?;
+            say(turn, "That was my reasoning.")?;
+        } else {
+            echo(turn, &message)?;
+        }
+        Ok(None)
+    }
+}
+
+/// The message without the `[…]` lines that some clients put first.
+fn without_preamble(message: &str) -> String {
+    let lines = message
+        .trim()
+        .lines()
+        .skip_while(|line| line.starts_with('[') && line.trim_end().ends_with(']'));
+    let rest = lines.collect::<Vec<_>>().join("\n");
+    Some(rest.trim()).filter(|rest| !rest.is_empty()).unwrap_or(message.trim()).to_owned()
+}
+
+fn echo(turn: &Turn, message: &str) -> Result<(), StoreError> {
+    // Markdown opens a block only at the start of a line.
+    let gap = if message.starts_with("```") { "\n" } else { "" };
+    say(turn, &format!("(demo agent) You said: {gap}{message}"))
+}
+
 #[async_trait]
 impl Agent for Echo {
-    fn name(&self) -> &str {
-        "Demo Agent"
+    async fn health(&self) -> Health {
+        Health::ready(ECHO_NAME, "repeats your message and runs a fenced code block, with no model")
     }
 
-    fn readiness(&self) -> Result<String, Failure> {
-        Ok("repeats your message and runs a fenced code block, with no model".into())
-    }
+    async fn run(&self, turn: &Turn<'_>) -> Result<Option<Pause>, Failure> {
+        let Input::Message { text, context, .. } = turn.input else { return Ok(None) };
+        echo(turn, &without_preamble(text))?;
+        let Some(code) = code_block(text) else { return Ok(None) };
 
-    async fn run(&self, turn: &Turn<'_>) -> Result<(), Failure> {
-        let lines = turn
-            .message
-            .trim()
-            .lines()
-            .skip_while(|line| line.starts_with('[') && line.trim_end().ends_with(']'));
-        let message = lines.collect::<Vec<_>>().join("\n");
-        let message =
-            Some(message.trim()).filter(|rest| !rest.is_empty()).unwrap_or(turn.message.trim());
-        // Markdown opens a block only at the start of a line.
-        let gap = if message.starts_with("```") { "\n" } else { "" };
-        say(turn, &format!("(demo agent) You said: {gap}{message}"))?;
-        let Some(code) = code_block(message) else { return Ok(()) };
-
-        let focused =
-            turn.context.focused_widget.as_deref().filter(|path| path.ends_with(".ipynb"));
+        let focused = context.focused_widget.as_deref().filter(|path| path.ends_with(".ipynb"));
         let notebook = focused.unwrap_or("demo.ipynb");
         let steps = [
             ("create_notebook", json!({ "notebook_path": notebook })),
@@ -45,21 +113,20 @@ impl Agent for Echo {
         ];
         let mut report = String::new();
         for (name, args) in steps.into_iter().skip(usize::from(focused.is_some())) {
-            let Some((ok, text)) = call(turn, name, args).await? else { return Ok(()) };
+            let Some((ok, text)) = call(turn, name, args).await? else { return Ok(None) };
             report = text;
             if !ok {
                 break;
             }
         }
-        Ok(say(turn, &fenced(&report))?)
+        say(turn, &fenced(&report))?;
+        Ok(None)
     }
 }
 
 fn say(turn: &Turn, text: &str) -> Result<(), StoreError> {
     let message_id = new_message_id();
-    let words = text
-        .split_inclusive(' ')
-        .map(|word| Event::Text { message_id: message_id.clone(), text: word.into() });
+    let words = text.split_inclusive(' ').map(|word| Event::Text(Delta::new(&message_id, word)));
     turn.log.record(words.collect())
 }
 

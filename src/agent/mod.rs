@@ -3,111 +3,93 @@
 mod builtin;
 mod conversation;
 mod demo;
+pub mod interrupts;
+mod langgraph;
 mod prompt;
+mod script;
+pub mod spec;
+mod stubs;
+mod turn;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use tokio_util::sync::CancellationToken;
+
+pub use langgraph::STILL_IMPORTING;
+pub use script::Script;
+pub use turn::{Input, Log, Turn, open_calls};
 
 use crate::config::Settings;
-use crate::protocol::{Context, Event, Failure, Logged, ToolCall};
-use crate::store::StoreError;
-use crate::tools::{Caller, Tools};
-
-pub const BUILT_IN: &str = "langstage_jupyter.agent:agent";
-pub const ECHO_DEMO: &str = "langstage_core.demo.stub:graph";
+use crate::jupyter::Server;
+use crate::llm::Endpoint;
+use crate::protocol::{Failure, Health, Pause};
+use spec::Spec;
 
 #[async_trait]
 pub trait Agent: Send + Sync {
-    fn name(&self) -> &str;
+    /// Waits while the agent is loading, for a bounded time.
+    async fn health(&self) -> Health;
 
-    /// What the agent runs on, or what the user must set up first.
-    fn readiness(&self) -> Result<String, Failure>;
-
-    /// Returns soon after `turn.stop` fires.
-    async fn run(&self, turn: &Turn<'_>) -> Result<(), Failure>;
-}
-
-/// Where a turn's events go.
-pub trait Log: Send + Sync {
-    /// Stores the events before it returns.
-    fn record(&self, events: Vec<Event>) -> Result<(), StoreError>;
-
-    /// Stores a text or reasoning delta shortly, merged with those that follow at once.
-    fn stream(&self, delta: Event);
-
-    /// All that the thread has after `seq`.
-    fn events_after(&self, seq: i64) -> Result<Vec<Logged>, StoreError>;
-}
-
-pub struct Turn<'a> {
-    pub thread: &'a str,
-    /// The `seq` of its `turn_started`.
-    pub seq: i64,
-    pub message: &'a str,
-    pub context: &'a Context,
-    pub tools: &'a Tools,
-    pub log: &'a dyn Log,
-    pub stop: &'a CancellationToken,
-}
-
-impl From<StoreError> for Failure {
-    fn from(error: StoreError) -> Self {
-        Self::new("StorageError", format!("{error}."))
+    /// Where it keeps its conversations. `None` until it has loaded.
+    fn memory(&self) -> Option<Memory> {
+        Some(Memory::Log)
     }
+
+    /// Waits until it can run a turn.
+    async fn prepare(&self) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Returns what the turn has paused for, if it has. Returns soon after `turn.stop` fires.
+    async fn run(&self, turn: &Turn<'_>) -> Result<Option<Pause>, Failure>;
+
+    /// Drops what it keeps of a thread that is deleted.
+    async fn forget(&self, _thread: &str) {}
+
+    /// Ends any process of its own.
+    async fn close(&self) {}
 }
 
-impl Turn<'_> {
-    /// Announces the calls of one reply, then runs them in order until Stop. Returns their results.
-    async fn call_tools(
-        &self,
-        reply: &str,
-        calls: Vec<ToolCall>,
-    ) -> Result<Vec<Event>, StoreError> {
-        let announce = |call: &ToolCall| Event::ToolCall {
-            message_id: reply.into(),
-            title: self.tools.title(call),
-            call: call.clone(),
-        };
-        self.log.record(calls.iter().map(announce).collect())?;
-        let caller = Caller { thread: self.thread, turn: self.seq, reply, stop: self.stop };
-        let mut results = Vec::new();
-        for call in &calls {
-            if self.stop.is_cancelled() {
-                break;
-            }
-            let result = self.tools.call(call, &caller).await;
-            self.log.record(vec![result.clone()])?;
-            results.push(result);
-        }
-        Ok(results)
-    }
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Memory {
+    /// The thread's events, whichever agent made them.
+    Log,
+    /// A LangGraph checkpointer that outlives its process.
+    Checkpoints,
+    /// An in-memory checkpointer, in the process with this id.
+    Process(String),
+}
+
+/// What an agent in another process must know of this one.
+#[derive(Clone)]
+pub struct Surroundings {
+    pub workspace: PathBuf,
+    pub state_dir: PathBuf,
+    pub server: Option<Server>,
+}
+
+/// The configured agent, which may go on loading in the background.
+pub fn load(settings: &Settings, surroundings: &Surroundings) -> Result<Arc<dyn Agent>, Failure> {
+    Ok(match Spec::of(settings)? {
+        Spec::BuiltIn => Arc::new(builtin::BuiltIn::new(settings)),
+        Spec::EchoDemo => Arc::new(demo::Echo),
+        Spec::ToolDemo => Arc::new(demo::ToolDemo),
+        Spec::Graph(graph) => Arc::new(langgraph::LangGraph::new(graph, settings, surroundings)),
+    })
+}
+
+/// The configured agent in a few words, or what must be set up first. It starts nothing.
+pub fn describe(settings: &Settings) -> Result<String, Failure> {
+    Ok(match Spec::of(settings)? {
+        Spec::BuiltIn => format!("built in, on {}", Endpoint::of(settings)?.describe()),
+        Spec::EchoDemo => demo::ECHO_NAME.into(),
+        Spec::ToolDemo => demo::TOOL_NAME.into(),
+        Spec::Graph(graph) => graph.spec,
+    })
 }
 
 fn new_message_id() -> String {
     uuid::Uuid::new_v4().simple().to_string()
-}
-
-/// Whether `spec` is `<target>:<attribute>`.
-pub fn is_well_formed(spec: &str) -> bool {
-    spec.trim().rsplit_once(':').is_some_and(|(target, attribute)| {
-        let is_name = attribute.starts_with(|first: char| !first.is_numeric())
-            && attribute.chars().all(|character| character.is_alphanumeric() || character == '_');
-        !target.is_empty() && is_name
-    })
-}
-
-/// The configured agent. A spec that cannot be loaded never falls back to another.
-pub fn load(settings: &Settings) -> Result<Arc<dyn Agent>, Failure> {
-    match settings.agent_spec.as_ref().map(|spec| (spec.value.as_str(), &spec.source)) {
-        None | Some((BUILT_IN, _)) => Ok(Arc::new(builtin::BuiltIn::new(settings))),
-        Some((ECHO_DEMO, _)) => Ok(Arc::new(demo::Echo)),
-        Some((spec, source)) => Err(Failure::new(
-            "AgentNotLoaded",
-            format!(
-                "The agent {spec:?}, from {source}, cannot be loaded: this version runs only the built-in agent and --demo. Remove that setting."
-            ),
-        )),
-    }
 }

@@ -8,26 +8,28 @@ use futures::{FutureExt, TryStreamExt};
 
 use super::{Exit, harmless, note, settings, warn};
 use crate::agent;
-use crate::config::Sourced;
-use crate::jupyter::Server;
+use crate::config::{Settings, Sourced};
 use crate::process;
-use crate::protocol::{ChatRequest, Event, Failure, Outcome};
+use crate::protocol::{ChatRequest, Event, Failure, Outcome, Pause};
 use crate::runtime::{Route, Runtime};
+use crate::tools::clip;
 
 pub async fn run(prompt: String, agent: Option<Sourced<String>>) -> Exit {
-    let runtime = open(agent).await;
+    let runtime = async { open(&settings(agent)?).await }.await;
     let outcome = match &runtime {
-        Ok(runtime) => turn(runtime, prompt).await,
+        Ok(runtime) => {
+            let mut reply = Reply::default();
+            turn(runtime, prompt, |event| reply.take(event)).await
+        }
         Err(failure) => Err(failure.clone()),
     };
     let (exit, verdict) = match outcome {
         Ok(Outcome::Complete) => (Exit::Ok, "[ ok ] The turn is complete.".into()),
+        Ok(Outcome::Interrupted(pause)) => (Exit::Paused, paused(&pause)),
         Ok(Outcome::Cancelled) => {
             (Exit::Failure, "[fail] Stopped. What was done so far is saved.".into())
         }
-        Ok(Outcome::Failed(failure)) | Err(failure) => {
-            (Exit::Failure, format!("[fail] {}", failure.message))
-        }
+        Ok(Outcome::Failed(failure)) | Err(failure) => (Exit::Failure, failed(&failure)),
     };
     warn(verdict);
     if let Ok(runtime) = runtime {
@@ -36,30 +38,44 @@ pub async fn run(prompt: String, agent: Option<Sourced<String>>) -> Exit {
     exit
 }
 
-/// Checks all that can be wrong with the set-up before anything is written.
-async fn open(agent: Option<Sourced<String>>) -> Result<Arc<Runtime>, Failure> {
-    let (cwd, settings) = settings(agent)?;
-    let agent = agent::load(&settings)?;
-    agent.readiness()?;
-    let route = match &settings.server_url {
-        None => Route::Local,
-        Some(url) => {
-            let server = Server::new(url.clone(), settings.token())?;
-            server.check_status().await?;
-            Route::Server { server, root: None }
-        }
-    };
-    Runtime::open(&settings, &cwd, route, Ok(agent))
+pub fn failed(Failure { message, traceback, .. }: &Failure) -> String {
+    format!(
+        "[fail] {message}{}",
+        traceback.as_ref().map(|text| format!("\n{}", text.trim_end())).unwrap_or_default()
+    )
 }
 
-async fn turn(runtime: &Arc<Runtime>, message: String) -> Result<Outcome, Failure> {
+fn paused(pause: &Pause) -> String {
+    let actions = pause.actions.iter().map(|action| match (&action.name, &action.text) {
+        (Some(name), _) => format!("\n  {name} {}", clip(&action.args.to_string(), 300)),
+        (None, text) => format!("\n  {}", text.clone().unwrap_or_else(|| action.args.to_string())),
+    });
+    format!(
+        "[note] The agent has paused for a human. To answer, open this thread in the sidebar.{}",
+        actions.collect::<String>()
+    )
+}
+
+/// Checks all that can be wrong with the set-up before anything is written.
+pub async fn open(settings: &Settings) -> Result<Arc<Runtime>, Failure> {
+    agent::describe(settings)?;
+    let runtime = Runtime::open(settings, Route::configured(settings).await?)?;
+    runtime.load_agent(settings);
+    Ok(runtime)
+}
+
+/// Runs a turn in a new thread. Ctrl-C stops it.
+pub async fn turn(
+    runtime: &Arc<Runtime>,
+    message: String,
+    mut listen: impl FnMut(Event),
+) -> Result<Outcome, Failure> {
     let broken = |error: &dyn std::error::Error| Failure::new("AskFailed", error);
     let mut stop = pin!(process::stop_requested().map_err(|error| broken(&error))?.fuse());
     let thread = uuid::Uuid::new_v4().to_string();
     let request =
         ChatRequest { message, thread_id: Some(thread.clone()), ..ChatRequest::default() };
     let mut events = pin!(runtime.start(request).await.map_err(|error| broken(&error))?);
-    let mut reply = Reply::default();
     loop {
         let event = tokio::select! {
             event = events.try_next() => event?,
@@ -69,10 +85,8 @@ async fn turn(runtime: &Arc<Runtime>, message: String) -> Result<Outcome, Failur
             }
         };
         match event {
-            Some(Event::Text { message_id, text }) => reply.print(message_id, &text),
-            Some(Event::ToolResult { step, .. }) => step.notes.iter().for_each(note),
             Some(Event::TurnEnded { outcome }) => return Ok(outcome),
-            Some(_) => {}
+            Some(event) => listen(event),
             None => unreachable!("a turn's events end with its outcome"),
         }
     }
@@ -86,6 +100,15 @@ struct Reply {
 }
 
 impl Reply {
+    fn take(&mut self, event: Event) {
+        match event {
+            Event::Text(delta) => self.print(delta.message_id, &delta.text),
+            Event::ToolResult { step, .. } => step.notes.iter().for_each(note),
+            Event::Notice { text } => note(text),
+            _ => {}
+        }
+    }
+
     fn print(&mut self, message_id: String, text: &str) {
         if self.message_id.as_ref().is_some_and(|last| *last != message_id) {
             self.write(if self.ends_line { "\n" } else { "\n\n" });

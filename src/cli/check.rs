@@ -1,23 +1,67 @@
-//! `--check-connection`: whether the configured server answers, and lets us read and write.
+//! The three diagnostics. Each prints one verdict on stdout.
 
-use super::{Exit, say, settings};
-use crate::config;
+use tokio::time::timeout;
+
+use super::{Exit, ask, options, say, settings};
+use crate::agent::spec::Spec;
+use crate::config::{self, Sourced};
 use crate::jupyter::{Server, ServerError};
-use crate::protocol::Failure;
+use crate::launcher::{PROBE, PROBE_LIMIT, serve_check};
+use crate::protocol::{Event, Failure, Outcome};
 
 const DEFAULT_URL: &str = "http://localhost:8888";
 
-pub async fn run() -> Exit {
-    let (exit, verdict) = match check().await {
+pub async fn report(check: impl Future<Output = Result<String, Failure>>) -> Exit {
+    let (exit, verdict) = match check.await {
         Ok(verdict) => (Exit::Ok, format!("[ ok ] {verdict}")),
-        Err(failure) => (Exit::Failure, format!("[fail] {}", failure.message)),
+        Err(failure) => (Exit::Failure, ask::failed(&failure)),
     };
     say(verdict);
     exit
 }
 
-async fn check() -> Result<String, Failure> {
-    let (_, settings) = settings(None)?;
+/// `--verify`: the agent loads, and gets through one turn. The turn is not kept.
+pub async fn verify(agent: Option<Sourced<String>>) -> Result<String, Failure> {
+    let scratch = tempfile::tempdir().map_err(|error| Failure::new("StorageError", error))?;
+    let mut settings = settings(agent)?;
+    settings.state_dir = Some(scratch.path().into());
+    let runtime = ask::open(&settings).await?;
+    let mut has_spoken = false;
+    let listen = |event| {
+        has_spoken |= matches!(event, Event::Text(_) | Event::Reasoning(_) | Event::ToolCall { .. })
+    };
+    let outcome = timeout(PROBE_LIMIT, ask::turn(&runtime, PROBE.into(), listen)).await;
+    let health = runtime.agent()?.health().await;
+    runtime.close().await;
+    let name = health.agent_name.as_deref().unwrap_or("The agent");
+    let fail = |message: String| Err(Failure::new("VerifyFailed", message));
+    match outcome {
+        Ok(outcome) => match outcome? {
+            Outcome::Interrupted(_) => Ok(format!("{name} loads, and has paused for a human.")),
+            Outcome::Complete if has_spoken => Ok(format!("{name} loads and answers.")),
+            Outcome::Complete => fail(format!(
+                "{name} finished without a word or a tool call. Have it add an AI message to \"messages\"."
+            )),
+            Outcome::Cancelled => fail("Stopped.".into()),
+            Outcome::Failed(failure) => Err(failure),
+        },
+        Err(_) if !health.ready => fail(health.message),
+        Err(_) => fail(format!("{name} did not finish a turn within {} s.", PROBE_LIMIT.as_secs())),
+    }
+}
+
+/// `--serve-check`: a turn through a temporary server, on the demo unless an agent is named.
+pub async fn serve(agent: Option<Sourced<String>>) -> Result<String, Failure> {
+    let mut settings = settings(agent)?;
+    if settings.agent_spec.is_none() && matches!(Spec::of(&settings)?, Spec::BuiltIn) {
+        settings.agent_spec = Some(options::demo());
+    }
+    serve_check(&settings).await
+}
+
+/// `--check-connection`: the configured server answers, and lets us read and write.
+pub async fn connection() -> Result<String, Failure> {
+    let settings = settings(None)?;
     let url = settings
         .server_url
         .clone()

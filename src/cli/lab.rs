@@ -3,21 +3,23 @@
 use std::io::{self, IsTerminal};
 
 use super::{Exit, error, note, say, settings};
-use crate::agent;
+use crate::agent::{self, spec::Spec};
 use crate::config::{Settings, Sourced};
 use crate::launcher::{JupyterArguments, Launch, LaunchError};
 use crate::process;
 
 pub async fn run(arguments: JupyterArguments, agent: Option<Sourced<String>>) -> Exit {
-    let flagged = agent.as_ref().map(|spec| spec.value.clone());
-    let (cwd, settings) = match settings(agent) {
+    let settings = match settings(agent) {
         Ok(found) => found,
         Err(failure) => return error(Exit::Failure, failure.message),
     };
+    if let Err(failure) = Spec::of(&settings) {
+        return error(Exit::Failure, failure.message);
+    }
     let launched = async {
-        let launch = Launch::plan(arguments, &settings, &cwd)?;
+        let launch = Launch::plan(arguments, &settings)?;
         banner(&launch, &settings);
-        launch.run(flagged).await
+        launch.run().await
     };
     match launched.await {
         // To our callers, 2 would mean a paused turn.
@@ -34,9 +36,9 @@ fn banner(launch: &Launch, settings: &Settings) {
     let source = settings
         .agent_spec
         .as_ref()
-        .map_or("built in".into(), |spec| format!("from {}", spec.source));
-    let agent = agent::load(settings)
-        .and_then(|agent| Ok(format!("{} ({source}): {}", agent.name(), agent.readiness()?)));
+        .map(|spec| format!(" (from {})", spec.source))
+        .unwrap_or_default();
+    let agent = agent::describe(settings).map(|about| about + &source);
     say(concat!("langstage-jupyter ", env!("CARGO_PKG_VERSION")));
     say(format_args!("  URL        {url}"));
     say(format_args!(

@@ -5,21 +5,22 @@ mod check;
 mod engine;
 mod lab;
 mod options;
+mod script;
+mod show_config;
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::config::{Settings, Sourced};
 use crate::protocol::Failure;
 use options::{Mode, Options};
 
-/// 2 is kept for a turn that has paused for a human.
 #[derive(Clone, Copy)]
 enum Exit {
     Ok,
     Failure,
+    Paused,
     Usage,
     Jupyter(u8),
 }
@@ -34,6 +35,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(match exit {
         Exit::Ok => 0,
         Exit::Failure => 1,
+        Exit::Paused => 2,
         Exit::Usage => 64,
         Exit::Jupyter(code) => code,
     })
@@ -43,7 +45,11 @@ fn run(Options { mode, agent }: Options) -> Exit {
     match mode {
         Mode::Help => say(include_str!("help.md").trim_end()),
         Mode::Version => say(concat!("langstage-jupyter ", env!("CARGO_PKG_VERSION"))),
-        Mode::CheckConnection => return block_on(check::run()),
+        Mode::ShowConfig { as_json } => return show_config::run(as_json, agent),
+        Mode::Verify => return block_on(check::report(check::verify(agent))),
+        Mode::ServeCheck => return block_on(check::report(check::serve(agent))),
+        Mode::CheckConnection => return block_on(check::report(check::connection())),
+        Mode::Tools => return block_on(script::run()),
         Mode::Ask(prompt) => return block_on(ask::run(prompt, agent)),
         Mode::Lab(arguments) => return block_on(lab::run(arguments, agent)),
         Mode::Engine => return block_on(engine::run()),
@@ -64,18 +70,9 @@ fn block_on(command: impl Future<Output = Exit>) -> Exit {
     }
 }
 
-/// The working directory and its settings, with what they ignored noted on stderr.
-fn settings(agent: Option<Sourced<String>>) -> Result<(PathBuf, Settings), Failure> {
-    let cwd = std::env::current_dir().map_err(|cause| {
-        Failure::new(
-            "BadWorkspace",
-            format!("The working directory cannot be read: {cause}. Change to another."),
-        )
-    })?;
-    let mut settings = Settings::load(&cwd)?;
-    settings.layers.notes.iter().for_each(note);
-    settings.agent_spec = agent.or(settings.agent_spec);
-    Ok((cwd, settings))
+/// The settings, with what they ignored noted on stderr.
+fn settings(agent: Option<Sourced<String>>) -> Result<Settings, Failure> {
+    Settings::load(agent).inspect(|settings| settings.layers.notes.iter().for_each(note))
 }
 
 /// Text from a model, a file or a server must not be able to drive the terminal.

@@ -1,22 +1,33 @@
 //! Takes our own options out of the command line, wherever they stand. The rest is JupyterLab's.
 
-use crate::agent;
-use crate::config::Sourced;
+use crate::agent::spec;
+use crate::config::{Source, Sourced};
 use crate::launcher::{JupyterArguments, split};
 
 pub enum Mode {
     Help,
     Version,
+    ShowConfig {
+        as_json: bool,
+    },
+    Verify,
+    ServeCheck,
     CheckConnection,
     Ask(String),
     Lab(JupyterArguments),
     /// How the server extension starts us.
     Engine,
+    /// How the tool stubs start us in a script.
+    Tools,
 }
 
 pub struct Options {
     pub mode: Mode,
     pub agent: Option<Sourced<String>>,
+}
+
+pub fn demo() -> Sourced<String> {
+    Sourced { value: spec::ECHO_DEMO.into(), source: Source::Flag("--demo") }
 }
 
 impl Options {
@@ -31,10 +42,11 @@ impl Options {
             return only(Mode::Version);
         } else if arguments == ["--engine"] {
             return only(Mode::Engine);
+        } else if arguments == ["--tools"] {
+            return only(Mode::Tools);
         }
 
-        let (mut spec, mut prompt, mut is_demo, mut is_check, mut others) =
-            (None, None, false, false, Vec::new());
+        let (mut spec, mut prompt, mut switches, mut others) = (None, None, Vec::new(), Vec::new());
         let mut arguments = arguments.into_iter();
         while let Some(argument) = arguments.next() {
             let (name, joined) = split(&argument);
@@ -51,30 +63,33 @@ impl Options {
             match (name, joined) {
                 ("-a" | "--agent", _) => spec = Some(value()?),
                 ("--ask", _) => prompt = Some(value()?),
-                ("--demo", None) => is_demo = true,
-                ("--check-connection", None) => is_check = true,
+                (
+                    "--demo" | "--show-config" | "--verify" | "--serve-check"
+                    | "--check-connection",
+                    None,
+                ) => switches.push(argument),
                 _ => others.push(argument),
             }
         }
-        let agent = match (spec, is_demo) {
+        let is_on = |switch| switches.iter().any(|given| given == switch);
+        let agent = match (spec, is_on("--demo")) {
             (Some(_), true) => {
                 return Err("--demo and --agent each choose the agent. Give only one.".into());
             }
-            (Some(spec), _) if !agent::is_well_formed(&spec) => {
-                return Err(format!(
-                    "{spec:?} is not an agent spec. Write file.py:graph or module:graph."
-                ));
+            (Some(given), _) => {
+                spec::split(&given)?;
+                Some(Sourced { value: given, source: Source::Flag("-a/--agent") })
             }
-            (Some(spec), _) => {
-                Some(Sourced { value: spec.trim().into(), source: "--agent".into() })
-            }
-            (None, true) => {
-                Some(Sourced { value: agent::ECHO_DEMO.into(), source: "--demo".into() })
-            }
+            (None, true) => Some(demo()),
             (None, false) => None,
         };
         let mode = match prompt {
-            _ if is_check => Mode::CheckConnection,
+            _ if is_on("--show-config") => {
+                Mode::ShowConfig { as_json: others.iter().any(|other| other == "--json") }
+            }
+            _ if is_on("--verify") => Mode::Verify,
+            _ if is_on("--serve-check") => Mode::ServeCheck,
+            _ if is_on("--check-connection") => Mode::CheckConnection,
             Some(prompt) => Mode::Ask(prompt),
             None => Mode::Lab(JupyterArguments::parse(others).map_err(|error| error.to_string())?),
         };

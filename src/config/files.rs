@@ -1,12 +1,12 @@
 //! Finds and reads `.env` and TOML files. No message quotes a line, which may hold a secret.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use serde_json::{Map, Value};
 use toml::de::{DeTable, DeValue};
 
-use super::layers::{Layer, Sourced};
-use super::{ConfigError, KEYS, Key};
+use super::keys::{KEYS, Key, WITHOUT_EFFECT};
+use super::layers::{Layer, Layers, Source, Sourced};
 
 /// The first file of this name from `cwd` upward. In a shared folder such as `/tmp` anyone can
 /// leave one, so above `cwd` it must be the user's or root's.
@@ -32,100 +32,116 @@ fn is_ours(_: &Path) -> bool {
     true
 }
 
-fn read(file: &Path) -> Result<String, ConfigError> {
-    let bytes = std::fs::read(file).map_err(|error| {
-        ConfigError(format!("{} cannot be read: {error}. Check its permissions.", file.display()))
-    })?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+/// A file that cannot be read may name the agent, so that is a strict fault.
+fn read(file: &Path, found: &mut Layers) -> String {
+    let bytes = std::fs::read(file).inspect_err(|error| {
+        found.fault(true, format!("{} cannot be read: {error}", file.display()))
+    });
+    encoding_rs::UTF_8.decode(&bytes.unwrap_or_default()).0.into_owned()
 }
 
-fn place(file: &Path, text: &str, offset: usize) -> String {
-    let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
-    format!("{}, line {line}", file.display())
-}
-
-/// Stops on a fault that touches a strict key, and notes any other.
-fn fault(is_strict: bool, what: String, notes: &mut Vec<String>) -> Result<(), ConfigError> {
-    if is_strict {
-        return Err(ConfigError(format!("{what}. Correct it and start again.")));
-    }
-    notes.push(format!("ignored {what}."));
-    Ok(())
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }
 
 fn names_strict_key(names: impl Fn(&Key) -> bool) -> bool {
     KEYS.iter().any(|key| key.strict && names(key))
 }
 
-pub fn dotenv(file: &Path, cwd: &Path, notes: &mut Vec<String>) -> Result<Layer, ConfigError> {
-    let text = read(file)?;
-    let mut values = HashMap::new();
+pub fn dotenv(file: &Path, found: &mut Layers) -> Layer {
+    let (text, mut layer) = (read(file, found), Layer::new());
     for item in dotenvy::from_read_iter(text.as_bytes()) {
         match item {
             Ok((name, value)) => {
-                let source = format!("{name} in {}", file.display());
-                values.insert(name, Sourced { value, source });
+                let source = Source::Dotenv { name: name.clone(), file: file.into() };
+                layer.insert(name, Sourced { value, source });
             }
             Err(dotenvy::Error::LineParse(part, _)) => {
-                let offset = text.find(part.trim()).unwrap_or_default();
-                let line = &text[text[..offset].rfind('\n').map_or(0, |newline| newline + 1)..];
-                let line = line.lines().next().unwrap_or_default();
+                let number = line_at(&text, text.find(part.trim()).unwrap_or_default());
+                let line = text.lines().nth(number - 1).unwrap_or_default();
                 let what = format!(
-                    "{}: expected NAME=value, with quotes around a value that has spaces",
-                    place(file, &text, offset)
+                    "{}, line {number}: expected NAME=value, with quotes around a value that has spaces",
+                    file.display()
                 );
-                fault(names_strict_key(|key| line.contains(key.env)), what, notes)?;
+                found.fault(names_strict_key(|key| line.contains(key.env)), what);
             }
-            Err(error) => {
-                return Err(ConfigError(format!("{} cannot be read: {error}.", file.display())));
-            }
+            Err(error) => found.fault(true, format!("{} cannot be read: {error}", file.display())),
         }
     }
-    Ok(Layer { base: cwd.into(), values })
+    layer
 }
 
-pub fn toml(file: &Path, notes: &mut Vec<String>) -> Result<Layer, ConfigError> {
-    let text = read(file)?;
-    let mut layer = Layer { base: file.parent().unwrap_or(file).into(), values: HashMap::new() };
-    let top = match DeTable::parse(&text) {
-        Ok(top) => top.into_inner(),
+pub fn toml(file: &Path, found: &mut Layers) -> Layer {
+    let text = read(file, found);
+    let parsed = DeTable::parse(&text).map_err(|error| {
+        format!(
+            "line {}: {}",
+            line_at(&text, error.span().map_or(0, |span| span.start)),
+            error.message()
+        )
+    });
+    found.toml_files.push((file.into(), parsed.as_ref().err().cloned()));
+    match parsed {
+        Ok(top) => {
+            for (name, value) in configurable(&text) {
+                found.configurable.entry(name).or_insert(value);
+            }
+            settings(top.get_ref(), "", (file, &text), found)
+        }
         Err(error) => {
             let sets = |key: &Key| {
                 let name = key.toml.rsplit('.').next().unwrap_or_default();
                 let mut settings = text.lines().filter(|line| !line.trim_start().starts_with('#'));
                 settings.any(|line| line.split('=').next().is_some_and(|left| left.contains(name)))
             };
-            let place = place(file, &text, error.span().map_or(0, |span| span.start));
-            fault(names_strict_key(sets), format!("{place}: {}", error.message()), notes)?;
-            return Ok(layer);
-        }
-    };
-    let mut pending: Vec<_> =
-        top.iter().map(|(name, value)| (name.get_ref().to_string(), value)).collect();
-    while let Some((name, value)) = pending.pop() {
-        let source = format!("{name} in {}", place(file, &text, value.span().start));
-        let value = match (KEYS.iter().find(|key| key.toml == name), value.get_ref()) {
-            (None, _) if name == "configurable" => continue,
-            (None, DeValue::Table(table)) => {
-                pending.extend(
-                    table
-                        .iter()
-                        .map(|(inner, value)| (format!("{name}.{}", inner.get_ref()), value)),
-                );
-                continue;
-            }
-            (None, _) => Err((false, "no such setting")),
-            (Some(key), DeValue::String(value)) => Ok((key, value.to_string())),
-            (Some(key), DeValue::Integer(value)) if !key.strict => Ok((key, value.to_string())),
-            (Some(key), DeValue::Float(value)) if !key.strict => Ok((key, value.to_string())),
-            (Some(key), _) => Err((key.strict, "the value has the wrong type")),
-        };
-        match value {
-            Ok((key, value)) => {
-                drop(layer.values.insert(key.env.into(), Sourced { value, source }))
-            }
-            Err((is_strict, why)) => fault(is_strict, format!("{source}: {why}"), notes)?,
+            found.fault(names_strict_key(sets), format!("{}, {error}", file.display()));
+            Layer::new()
         }
     }
-    Ok(layer)
+}
+
+fn configurable(text: &str) -> Map<String, Value> {
+    let mut top = toml::from_str::<Value>(text).unwrap_or_default();
+    top["configurable"].as_object_mut().map(std::mem::take).unwrap_or_default()
+}
+
+fn settings(
+    table: &DeTable,
+    prefix: &str,
+    (file, text): (&Path, &str),
+    found: &mut Layers,
+) -> Layer {
+    let mut layer = Layer::new();
+    for (name, value) in table {
+        let name = format!("{prefix}{}", name.get_ref());
+        let source = Source::Toml {
+            key: name.clone(),
+            file: file.into(),
+            line: line_at(text, value.span().start),
+        };
+        let scalar = match value.get_ref() {
+            DeValue::String(text) => Some(text.to_string()),
+            DeValue::Integer(number) => Some(number.to_string()),
+            DeValue::Float(number) => Some(number.to_string()),
+            DeValue::Boolean(switch) => Some(switch.to_string()),
+            _ => None,
+        };
+        match (KEYS.iter().find(|key| key.toml == name), value.get_ref(), scalar) {
+            (Some(key), given, Some(value)) if given.is_str() || !key.strict => {
+                drop(layer.insert(key.env.into(), Sourced { value, source }))
+            }
+            (Some(key), ..) => {
+                found.fault(key.strict, format!("{source}: the value has the wrong type"))
+            }
+            _ if name == "configurable" || WITHOUT_EFFECT.contains(&name.as_str()) => {}
+            (None, DeValue::Table(inner), _) => {
+                layer.extend(settings(inner, &format!("{name}."), (file, text), found))
+            }
+            (None, ..) => {
+                found.fault(false, format!("{source}: no such setting"));
+                found.unknown_keys.push(name);
+            }
+        }
+    }
+    layer
 }

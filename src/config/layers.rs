@@ -1,99 +1,148 @@
 use std::collections::HashMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::{ConfigError, Key, files};
+use serde_json::{Map, Value};
 
-/// A value and where it was set, in words for the user.
+use super::{AGENT_SPEC, Key, files};
+
 #[derive(Clone, Debug)]
 pub struct Sourced<T> {
     pub value: T,
-    pub source: String,
+    pub source: Source,
+}
+
+/// Where a value was set. It displays as words for the user.
+#[derive(Clone, Debug)]
+pub enum Source {
+    Flag(&'static str),
+    Variable(String),
+    Dotenv { name: String, file: PathBuf },
+    Toml { key: String, file: PathBuf, line: usize },
+}
+
+impl Source {
+    /// What a relative path starts from, if not the working directory.
+    pub fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::Toml { file, .. } => file.parent(),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Flag(flag) => write!(out, "{flag}"),
+            Self::Variable(name) => write!(out, "the variable {name}"),
+            Self::Dotenv { name, file } => write!(out, "{name} in {}", file.display()),
+            Self::Toml { key, file, line } => {
+                write!(out, "{key} in {}, line {line}", file.display())
+            }
+        }
+    }
 }
 
 /// The values of one place, by variable name.
-#[derive(Clone)]
-pub(super) struct Layer {
-    /// What relative paths start from.
-    pub base: PathBuf,
-    pub values: HashMap<String, Sourced<String>>,
-}
+pub(super) type Layer = HashMap<String, Sourced<String>>;
 
-/// The environment, `.env`, `langstage.toml` and the global file, highest first.
-#[derive(Clone)]
+/// A flag, the environment, `.env`, `langstage.toml` and the global file, highest first.
+#[derive(Default)]
 pub struct Layers {
     layers: Vec<Layer>,
+    /// The source of each setting that has one, by field.
+    pub sources: HashMap<&'static str, Source>,
+    /// The `[configurable]` table, for a graph's config.
+    pub configurable: Map<String, Value>,
+    /// Highest first, each with the reason if it could not be parsed.
+    pub toml_files: Vec<(PathBuf, Option<String>)>,
+    pub unknown_keys: Vec<String>,
     /// What was ignored, and why.
     pub notes: Vec<String>,
+    /// Faults that touch a strict key.
+    pub faults: Vec<String>,
 }
 
 impl Layers {
-    pub(super) fn read(cwd: &Path) -> Result<Self, ConfigError> {
+    pub(super) fn read(cwd: &Path, agent: Option<Sourced<String>>) -> Self {
         let variables = std::env::vars_os().filter_map(|(name, value)| {
             let (name, value) = (name.into_string().ok()?, value.into_string().ok()?);
-            Some((name.clone(), Sourced { value, source: format!("the variable {name}") }))
+            Some((name.clone(), Sourced { value, source: Source::Variable(name) }))
         });
-        let environment = Layer { base: cwd.into(), values: variables.collect() };
-        let mut found = Self { layers: vec![environment], notes: Vec::new() };
+        let flags = agent.map(|spec| (AGENT_SPEC.env.to_owned(), spec)).into_iter().collect();
+        let mut found = Self { layers: vec![flags, variables.collect()], ..Self::default() };
         if let Some(file) = files::nearest(cwd, ".env", &mut found.notes) {
-            found.layers.push(files::dotenv(&file, cwd, &mut found.notes)?);
+            let layer = files::dotenv(&file, &mut found);
+            found.layers.push(layer);
         }
         let home = found.var("LANGSTAGE_CONFIG_HOME").map_or("~/.langstage", |home| &home.value);
         let global = Some(super::path(home, cwd).join("config.toml")).filter(|file| file.is_file());
         for file in
             files::nearest(cwd, "langstage.toml", &mut found.notes).into_iter().chain(global)
         {
-            found.layers.push(files::toml(&file, &mut found.notes)?);
+            let layer = files::toml(&file, &mut found);
+            found.layers.push(layer);
         }
-        Ok(found)
+        found
     }
 
-    fn candidates<'a>(
-        layers: &'a [Layer],
-        name: &str,
-    ) -> impl Iterator<Item = (&'a Sourced<String>, &'a Path)> {
-        let all = layers
+    pub(super) fn fault(&mut self, is_strict: bool, what: String) {
+        if is_strict { self.faults.push(what) } else { self.notes.push(format!("ignored {what}.")) }
+    }
+
+    fn candidates(&self, name: &str) -> impl Iterator<Item = &Sourced<String>> {
+        self.layers
             .iter()
-            .filter_map(move |layer| Some((layer.values.get(name)?, layer.base.as_path())));
-        all.filter(|(found, _)| !found.value.trim().is_empty())
+            .filter_map(move |layer| layer.get(name))
+            .filter(|found| !found.value.trim().is_empty())
     }
 
     /// A variable from the environment or `.env`. Empty counts as unset.
     pub fn var(&self, name: &str) -> Option<&Sourced<String>> {
-        Self::candidates(&self.layers, name).map(|(found, _)| found).next()
+        self.candidates(name).next()
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.layers
-            .iter()
-            .flat_map(|layer| &layer.values)
-            .map(|(name, found)| (name.as_str(), found.value.as_str()))
+    pub(super) fn all(&self) -> impl Iterator<Item = (&String, &Sourced<String>)> {
+        self.layers.iter().flatten()
+    }
+
+    /// What `.env` adds to the environment.
+    pub fn dotenv(&self) -> Vec<(String, String)> {
+        let winners = self.all().filter_map(|(name, _)| Some((name, self.var(name)?)));
+        let added = winners.filter(|(_, found)| matches!(found.source, Source::Dotenv { .. }));
+        added.map(|(name, found)| (name.clone(), found.value.clone())).collect()
     }
 
     /// The highest value that `parse` accepts. Its error says what it expects.
     pub(super) fn resolve<T>(
         &mut self,
         key: Key,
-        parse: impl Fn(&str, &Path) -> Result<T, String>,
-    ) -> Result<Option<Sourced<T>>, ConfigError> {
-        for (Sourced { value, source }, base) in Self::candidates(&self.layers, key.env) {
-            match parse(value.trim(), base) {
-                Ok(value) => return Ok(Some(Sourced { value, source: source.clone() })),
+        parse: impl Fn(&str, &Source) -> Result<T, String>,
+    ) -> Option<Sourced<T>> {
+        for Sourced { value, source } in self.candidates(key.env).cloned().collect::<Vec<_>>() {
+            match parse(value.trim(), &source) {
+                Ok(value) => {
+                    self.sources.insert(key.field, source.clone());
+                    return Some(Sourced { value, source });
+                }
+                // A strict key's value may hold a secret.
                 Err(expected) if key.strict => {
-                    return Err(ConfigError(format!("{source} must be {expected}.")));
+                    self.fault(true, format!("{source} must be {expected}"))
                 }
                 Err(expected) => {
-                    self.notes.push(format!("ignored {source}: {value:?} is not {expected}."))
+                    self.fault(false, format!("{source}: {value:?} is not {expected}"))
                 }
             }
         }
-        Ok(None)
+        None
     }
 
     pub(super) fn value<T>(
         &mut self,
         key: Key,
-        parse: impl Fn(&str, &Path) -> Result<T, String>,
-    ) -> Result<Option<T>, ConfigError> {
-        Ok(self.resolve(key, parse)?.map(|found| found.value))
+        parse: impl Fn(&str, &Source) -> Result<T, String>,
+    ) -> Option<T> {
+        self.resolve(key, parse).map(|found| found.value)
     }
 }

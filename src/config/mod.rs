@@ -1,65 +1,35 @@
 //! Settings, and the layers that they come from.
 
 mod files;
+mod keys;
 mod layers;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde_json::{Value, json};
 use url::Url;
 
-pub use layers::{Layers, Sourced};
+pub use keys::*;
+pub use layers::{Layers, Source, Sourced};
 
 use crate::protocol::Failure;
 
-/// A setting's variable and its key in TOML files.
-#[derive(Clone, Copy, Debug)]
-pub struct Key {
-    pub env: &'static str,
-    toml: &'static str,
-    /// A fault in it stops the launch, since the next layer would mean another agent or token.
-    strict: bool,
-}
+pub const DEFAULT_AGENT_MODULE: &str = "langstage_jupyter.agent";
 
-const fn key(env: &'static str, toml: &'static str) -> Key {
-    Key { env, toml, strict: false }
-}
-
-pub const AGENT_SPEC: Key = Key { strict: true, ..key("LANGSTAGE_AGENT_SPEC", "agent.spec") };
-pub const WORKSPACE_ROOT: Key = key("LANGSTAGE_WORKSPACE_ROOT", "workspace.root");
-pub const STATE_DIR: Key = key("LANGSTAGE_STATE_DIR", "workspace.state_dir");
-pub const JUPYTER_TOKEN: Key =
-    Key { strict: true, ..key("LANGSTAGE_JUPYTER_TOKEN", "jupyter.token") };
-pub const SERVER_URL: Key =
-    Key { strict: true, ..key("LANGSTAGE_JUPYTER_SERVER_URL", "jupyter.server_url") };
-pub const EXECUTE_TIMEOUT: Key = key("LANGSTAGE_EXECUTE_TIMEOUT", "jupyter.execute_timeout");
-pub const MODEL_NAME: Key = key("LANGSTAGE_MODEL_NAME", "model.name");
-pub const TEMPERATURE: Key = key("LANGSTAGE_MODEL_TEMPERATURE", "model.temperature");
-
-const KEYS: [Key; 8] = [
-    AGENT_SPEC,
-    WORKSPACE_ROOT,
-    STATE_DIR,
-    JUPYTER_TOKEN,
-    SERVER_URL,
-    EXECUTE_TIMEOUT,
-    MODEL_NAME,
-    TEMPERATURE,
-];
-
-/// A fault that no lower layer may paper over. It names the place and the fix.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ConfigError(String);
-
-#[derive(Clone)]
 pub struct Settings {
+    pub cwd: PathBuf,
     pub agent_spec: Option<Sourced<String>>,
+    pub agent_module: String,
+    pub agent_variable: Option<String>,
     pub workspace_root: Option<PathBuf>,
     pub state_dir: Option<PathBuf>,
+    pub debug: bool,
     jupyter_token: Option<String>,
     /// Only a configured server counts: without one, notebooks are files and kernels are ours.
     pub server_url: Option<Url>,
+    /// Shown, and without effect: tools always stay inside the workspace.
+    virtual_mode: bool,
     pub execute_timeout: Duration,
     pub model_name: String,
     pub temperature: Option<f64>,
@@ -68,28 +38,80 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn load(cwd: &Path) -> Result<Self, ConfigError> {
-        let mut layers = Layers::read(cwd)?;
-        let text = |text: &str, _: &Path| Ok(text.to_owned());
+    /// Fails on a fault that no lower layer may paper over. `agent` is the one given by flag.
+    pub fn load(agent: Option<Sourced<String>>) -> Result<Self, Failure> {
+        let settings = Self::inspect(agent)?;
+        match settings.layers.faults.first() {
+            Some(fault) => {
+                Err(Failure::new("BadSettings", format!("{fault}. Correct it and try again.")))
+            }
+            None => Ok(settings),
+        }
+    }
+
+    /// Leaves such faults in `layers`, to be shown.
+    pub fn inspect(agent: Option<Sourced<String>>) -> Result<Self, Failure> {
+        let cwd = std::env::current_dir().map_err(|cause| {
+            Failure::new(
+                "BadWorkspace",
+                format!("The working directory cannot be read: {cause}. Change to another."),
+            )
+        })?;
+        let mut layers = Layers::read(&cwd, agent);
+        let text = |text: &str, _: &Source| Ok(text.to_owned());
+        let folder = |text: &str, source: &Source| Ok(path(text, source.folder().unwrap_or(&cwd)));
         let model_name =
-            layers.value(MODEL_NAME, text)?.unwrap_or_else(|| "anthropic:claude-sonnet-4-6".into());
-        let hottest = if model_name.starts_with("anthropic:") { 1.0 } else { 2.0 };
+            layers.value(MODEL_NAME, text).unwrap_or_else(|| "anthropic:claude-sonnet-4-6".into());
+        let hottest = if model_name.starts_with("anthropic:") || model_name.starts_with("claude") {
+            1.0
+        } else {
+            2.0
+        };
         Ok(Self {
-            agent_spec: layers.resolve(AGENT_SPEC, text)?,
-            workspace_root: layers.value(WORKSPACE_ROOT, |text, base| Ok(path(text, base)))?,
-            state_dir: layers.value(STATE_DIR, |text, base| Ok(path(text, base)))?,
-            jupyter_token: layers.value(JUPYTER_TOKEN, text)?,
-            server_url: layers.value(SERVER_URL, |text, _| http_url(text))?,
+            agent_spec: layers.resolve(AGENT_SPEC, text),
+            agent_module: layers
+                .value(AGENT_MODULE, text)
+                .unwrap_or_else(|| DEFAULT_AGENT_MODULE.into()),
+            agent_variable: layers.value(AGENT_VARIABLE, text),
+            workspace_root: layers.value(WORKSPACE_ROOT, folder),
+            state_dir: layers.value(STATE_DIR, folder),
+            debug: layers.value(DEBUG, |text, _| boolean(text)).unwrap_or(false),
+            jupyter_token: layers.value(JUPYTER_TOKEN, text),
+            server_url: layers.value(SERVER_URL, |text, _| http_url(text)),
+            virtual_mode: layers.value(VIRTUAL_MODE, |text, _| boolean(text)).unwrap_or(true),
             execute_timeout: layers
-                .value(EXECUTE_TIMEOUT, |text, _| seconds(text))?
+                .value(EXECUTE_TIMEOUT, |text, _| seconds(text))
                 .unwrap_or(Duration::from_secs(300)),
             temperature: layers.value(TEMPERATURE, |text, _| {
                 let number = text.parse().ok().filter(|number| (0.0..=hottest).contains(number));
                 number.ok_or_else(|| format!("a number from 0 to {hottest}"))
-            })?,
+            }),
             model_name,
             layers,
+            cwd,
         })
+    }
+
+    /// Each setting's value, fit to show. The token and the URL appear only if they are set.
+    pub fn shown(&self) -> Vec<(Key, Value)> {
+        let mut shown = vec![
+            (AGENT_SPEC, json!(self.agent_spec.as_ref().map(|spec| &spec.value))),
+            (AGENT_MODULE, json!(self.agent_module)),
+            (AGENT_VARIABLE, json!(self.agent_variable)),
+            (
+                WORKSPACE_ROOT,
+                json!(self.workspace_root.as_deref().unwrap_or(Path::new(".")).to_string_lossy()),
+            ),
+            (STATE_DIR, json!(self.state_dir.as_deref().map(Path::to_string_lossy))),
+            (DEBUG, json!(self.debug)),
+            (MODEL_NAME, json!(self.model_name)),
+            (TEMPERATURE, json!(self.temperature.unwrap_or_default())),
+            (VIRTUAL_MODE, json!(self.virtual_mode)),
+            (EXECUTE_TIMEOUT, json!(self.execute_timeout.as_secs_f64())),
+        ];
+        shown.extend(self.server_url.as_ref().map(|url| (SERVER_URL, json!(shown_url(url)))));
+        shown.extend(self.jupyter_token.as_ref().map(|_| (JUPYTER_TOKEN, json!("********"))));
+        shown
     }
 
     /// The configured token, or else the one that Jupyter's own variable holds.
@@ -105,23 +127,18 @@ impl Settings {
         self.layers
             .all()
             .filter(|(name, _)| is_secret(name))
-            .map(|(_, value)| value.trim().into())
+            .map(|(_, found)| found.value.trim().into())
             .collect()
-    }
-}
-
-impl From<ConfigError> for Failure {
-    fn from(error: ConfigError) -> Self {
-        Self::new("BadSettings", error)
     }
 }
 
 /// Expands `~`, and takes a relative path from `base`.
 pub fn path(text: &str, base: &Path) -> PathBuf {
-    match (Path::new(text).strip_prefix("~"), dirs::home_dir()) {
+    let path = match (Path::new(text).strip_prefix("~"), dirs::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => base.join(text),
-    }
+    };
+    path.components().collect()
 }
 
 /// A base URL, ending in `/` so that paths join under it. The error says what was expected.
@@ -130,6 +147,19 @@ pub fn http_url(text: &str) -> Result<Url, String> {
     let mut url = url.ok_or("a URL that starts with http:// or https://")?;
     url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
     Ok(url)
+}
+
+/// A URL for messages, without the password or query that may hold a secret.
+pub fn shown_url(url: &Url) -> String {
+    format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
+}
+
+fn boolean(text: &str) -> Result<bool, String> {
+    match text.to_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Ok(true),
+        "0" | "false" | "no" | "off" => Ok(false),
+        _ => Err("true or false".into()),
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

@@ -16,6 +16,7 @@ use url::Url;
 pub use contents::Stamp;
 pub use kernels::{KernelSocket, KernelSpecs, RunningKernel};
 
+use crate::config;
 use crate::http;
 use crate::protocol::Failure;
 
@@ -88,7 +89,7 @@ impl Server {
     /// The parent is this machine and this user, so its certificate, often self-signed and made
     /// for another name, proves nothing.
     pub fn parent(parent: &Parent) -> Result<Self, ServerError> {
-        let base = crate::config::http_url(&parent.server_url)
+        let base = config::http_url(&parent.server_url)
             .map_err(|detail| ServerError::NotJupyter { url: parent.server_url.clone(), detail })?;
         let builder = http::client_for(&base).no_proxy().tls_danger_accept_invalid_certs(true);
         let builder = match &parent.unix_socket {
@@ -118,7 +119,7 @@ impl Server {
     }
 
     pub fn url(&self) -> String {
-        http::shown(&self.base)
+        config::shown_url(&self.base)
     }
 
     /// Checks that the server answers and takes our credential.
@@ -207,5 +208,5 @@ impl Server {
 }
 
 fn unreachable(base: &Url, error: &reqwest::Error) -> ServerError {
-    ServerError::Unreachable { url: http::shown(base), cause: http::root_cause(error) }
+    ServerError::Unreachable { url: config::shown_url(base), cause: http::root_cause(error) }
 }

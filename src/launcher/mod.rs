@@ -2,17 +2,19 @@
 
 mod arguments;
 mod port;
+mod serve_check;
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use tokio::process::Command;
 
 pub use arguments::{JupyterArguments, split};
+pub use serve_check::{PROBE, PROBE_LIMIT, serve_check};
 
-use crate::config::{self, Settings};
+use crate::config::{self, Settings, Source};
 use crate::process::{self, Child, Signal};
 use port::Port;
 
@@ -39,7 +41,7 @@ pub enum LaunchError {
 
 /// A JupyterLab that is ready to start.
 pub struct Launch {
-    port: Port,
+    _port: Port,
     pub url: String,
     /// Empty if authentication is off.
     pub token: String,
@@ -48,14 +50,13 @@ pub struct Launch {
     /// For `python`. They never hold the token, as any user of the machine can read them.
     pub arguments: Vec<String>,
     pub notes: Vec<String>,
+    /// An agent given by flag, which must outrank the engine's other settings.
+    agent_spec: Option<String>,
 }
 
 impl Launch {
-    pub fn plan(
-        given: JupyterArguments,
-        settings: &Settings,
-        cwd: &Path,
-    ) -> Result<Self, LaunchError> {
+    pub fn plan(given: JupyterArguments, settings: &Settings) -> Result<Self, LaunchError> {
+        let cwd = &settings.cwd;
         let chosen = given.token.clone().or_else(|| settings.token());
         if chosen
             .as_ref()
@@ -94,14 +95,8 @@ impl Launch {
         if let Some(pinned) = &settings.workspace_root {
             std::fs::create_dir_all(pinned)
                 .map_err(|source| LaunchError::Workspace { path: pinned.clone(), source })?;
-            match &served {
-                None => arguments.push(format!("--ServerApp.root_dir={}", pinned.display())),
-                Some(served) if dunce::canonicalize(served).ok() == dunce::canonicalize(pinned).ok() => {}
-                Some(served) => notes.push(format!(
-                    "JupyterLab serves {}, but the workspace is {}. Notebooks are in the first, and the agent's other files in the second.",
-                    served.display(),
-                    pinned.display()
-                )),
+            if served.is_none() {
+                arguments.push(format!("--ServerApp.root_dir={}", pinned.display()));
             }
         }
         let scheme =
@@ -111,13 +106,13 @@ impl Launch {
             format!("{scheme}://localhost:{}/{base}", port.number).trim_end_matches('/').to_owned();
         let root = served.or(settings.workspace_root.clone()).unwrap_or_else(|| cwd.into());
         arguments.extend(given.others);
-        Ok(Self { port, url, token, is_token_generated, root, arguments, notes })
+        let flagged =
+            settings.agent_spec.as_ref().filter(|spec| matches!(spec.source, Source::Flag(_)));
+        let agent_spec = flagged.map(|spec| spec.value.clone());
+        Ok(Self { _port: port, url, token, is_token_generated, root, arguments, notes, agent_spec })
     }
 
-    /// Runs JupyterLab until it ends. Returns its exit code, or 0 if we stopped it.
-    /// `agent_spec` is the one given by flag, which must outrank the engine's other settings.
-    pub async fn run(self, agent_spec: Option<String>) -> Result<i32, LaunchError> {
-        let spawn_failed = |source| LaunchError::Spawn { source };
+    fn command(&self) -> Command {
         let mut command = Command::new(process::python());
         // The extension stops the server when this pipe closes, which covers our being killed.
         command.args(&self.arguments).stdin(Stdio::piped()).env("LANGSTAGE_LAUNCHED", "1");
@@ -125,9 +120,15 @@ impl Launch {
             "" => command.env_remove("JUPYTER_TOKEN"),
             token => command.env("JUPYTER_TOKEN", token),
         };
-        command.envs(agent_spec.map(|spec| (config::AGENT_SPEC.env, spec)));
+        command.envs(self.agent_spec.as_ref().map(|spec| (config::AGENT_SPEC.env, spec)));
+        command
+    }
+
+    /// Runs JupyterLab until it ends. Returns its exit code, or 0 if we stopped it.
+    pub async fn run(self) -> Result<i32, LaunchError> {
+        let spawn_failed = |source| LaunchError::Spawn { source };
         let stop = process::stop_requested().map_err(spawn_failed)?;
-        let mut jupyter = Child::spawn(&mut command).map_err(spawn_failed)?;
+        let mut jupyter = Child::spawn(&mut self.command()).map_err(spawn_failed)?;
         tokio::select! {
             status = jupyter.wait() => return Ok(status.map_err(spawn_failed)?.code().unwrap_or(1)),
             () = stop => {}
@@ -138,7 +139,6 @@ impl Launch {
             _ = jupyter.wait() => {}
             () = insisted => jupyter.signal(Signal::Kill),
         }
-        drop(self.port);
         Ok(0)
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Endpoint;
+use crate::config;
 use crate::http;
 use crate::protocol::Failure;
 
@@ -10,7 +11,7 @@ pub const BAD_REQUEST: &str = "RequestRefused";
 const QUOTED_CHARS: usize = 500;
 
 pub fn explain(error: &genai::Error, endpoint: &Endpoint) -> Failure {
-    let url = http::shown(&endpoint.url);
+    let url = config::shown_url(&endpoint.url);
     let (key, url_variable) = (endpoint.provider.key_variable, endpoint.provider.url_variable);
     match error {
         genai::Error::WebStream { error, .. } => match error.downcast_ref() {
@@ -92,7 +93,7 @@ pub fn declined() -> Failure {
 }
 
 pub fn cut_off(endpoint: &Endpoint) -> Failure {
-    let url = http::shown(&endpoint.url);
+    let url = config::shown_url(&endpoint.url);
     Failure::new(
         "ReplyCutOff",
         format!("The reply from {url} broke off, so none of its tool calls ran. Retry."),

@@ -13,11 +13,11 @@ use genai::chat::{
 };
 use serde_json::{Value, json};
 
-use provider::Endpoint;
+pub use provider::Endpoint;
 
 use crate::config::Settings;
 use crate::http;
-use crate::protocol::{Attachment, Failure, ToolCall};
+use crate::protocol::{Attachment, Delta, Event, Failure, ToolCall};
 
 /// A local model may take minutes over a long prompt before its first word.
 const SILENCE_LIMIT: Duration = Duration::from_secs(600);
@@ -41,11 +41,6 @@ pub struct ToolSpec {
     pub name: &'static str,
     pub description: String,
     pub parameters: Value,
-}
-
-pub enum Delta {
-    Text(String),
-    Reasoning(String),
 }
 
 pub struct Model {
@@ -85,7 +80,8 @@ impl Model {
         system: &str,
         messages: &[Message],
         tools: &[ToolSpec],
-        on_delta: &mut (dyn FnMut(Delta) + Send),
+        message_id: &str,
+        on_delta: &(dyn Fn(Event) + Sync),
     ) -> Result<Vec<ToolCall>, Failure> {
         let tools = tools.iter().map(|tool| {
             Tool::new(tool.name)
@@ -99,7 +95,7 @@ impl Model {
             let uses_default =
                 self.temperature.is_none() && !self.refuses_temperature.load(Ordering::Relaxed);
             let temperature = self.temperature.or(uses_default.then_some(0.0));
-            match self.stream(request.clone(), temperature, on_delta).await {
+            match self.stream(request.clone(), temperature, message_id, on_delta).await {
                 Err(failure)
                     if uses_default
                         && failure.kind == failure::BAD_REQUEST
@@ -116,7 +112,8 @@ impl Model {
         &self,
         request: ChatRequest,
         temperature: Option<f64>,
-        on_delta: &mut (dyn FnMut(Delta) + Send),
+        message_id: &str,
+        on_delta: &(dyn Fn(Event) + Sync),
     ) -> Result<Vec<ToolCall>, Failure> {
         let mut options = ChatOptions::default()
             .with_capture_tool_calls(true)
@@ -129,8 +126,12 @@ impl Model {
         let mut stream = response.map_err(explain)?.stream;
         while let Some(event) = stream.next().await {
             match event.map_err(explain)? {
-                ChatStreamEvent::Chunk(chunk) => on_delta(Delta::Text(chunk.content)),
-                ChatStreamEvent::ReasoningChunk(chunk) => on_delta(Delta::Reasoning(chunk.content)),
+                ChatStreamEvent::Chunk(chunk) => {
+                    on_delta(Event::Text(Delta::new(message_id, chunk.content)))
+                }
+                ChatStreamEvent::ReasoningChunk(chunk) => {
+                    on_delta(Event::Reasoning(Delta::new(message_id, chunk.content)))
+                }
                 ChatStreamEvent::End(end) => {
                     return match end.captured_stop_reason {
                         Some(StopReason::MaxTokens(_)) => Err(failure::out_of_tokens()),

@@ -4,7 +4,6 @@ use genai::{Headers, ModelIden, ServiceTarget};
 use url::Url;
 
 use crate::config::{self, Settings};
-use crate::http;
 use crate::protocol::Failure;
 
 pub(super) struct Provider {
@@ -97,7 +96,7 @@ impl Endpoint {
             model: model.into(),
             url,
             key,
-            url_source: own_url.map(|url| url.source.clone()),
+            url_source: own_url.map(|url| url.source.to_string()),
         })
     }
 
@@ -105,7 +104,7 @@ impl Endpoint {
     pub fn describe(&self) -> String {
         let source =
             self.url_source.as_ref().map(|source| format!(" (from {source})")).unwrap_or_default();
-        format!("{}:{} at {}{source}", self.provider.name, self.model, http::shown(&self.url))
+        format!("{}:{} at {}{source}", self.provider.name, self.model, config::shown_url(&self.url))
     }
 
     pub(super) fn target(&self) -> ServiceTarget {

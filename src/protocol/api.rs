@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Attachment, Context};
+use super::{Attachment, Context, Failure};
 
 /// The body of `chat` and `send`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
@@ -26,11 +26,36 @@ pub struct Health {
     pub agent_name: Option<String>,
 }
 
+impl Health {
+    pub fn ready(name: &str, about: &str) -> Self {
+        let message = format!("Ready: {about}.");
+        Self {
+            status: HealthStatus::Healthy,
+            agent_loaded: true,
+            ready: true,
+            message,
+            agent_name: Some(name.into()),
+        }
+    }
+
+    pub fn unready(status: HealthStatus, name: Option<&str>, why: &Failure) -> Self {
+        let agent_loaded = status != HealthStatus::AgentNotLoaded;
+        Self {
+            status,
+            agent_loaded,
+            ready: false,
+            message: why.message.clone(),
+            agent_name: name.map(str::to_owned),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum HealthStatus {
     Healthy,
     NeedsSetup,
+    NotRunnable,
     AgentNotLoaded,
 }
 

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::Context;
+use super::{Context, Decision, Pause};
 
 /// One thing that happened in a thread. A thread's events are its whole transcript.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -14,23 +14,16 @@ pub enum Event {
         /// Ids for the `image` route.
         images: Vec<String>,
     },
-    /// More text of one model reply.
-    Text {
-        message_id: String,
-        text: String,
-    },
-    Reasoning {
-        message_id: String,
-        text: String,
-    },
-    /// Every call of one reply is announced before the first of them runs. They run in order.
+    Text(Delta),
+    Reasoning(Delta),
+    /// Every call of one reply is announced before the first of them runs. Ours run in order.
     ToolCall {
         message_id: String,
         call: ToolCall,
         /// One line for people, such as "Running cell 4".
         title: String,
     },
-    /// Follows every `tool_call` before its turn ends, also after Stop or a crash.
+    /// Follows every `tool_call`, also after Stop or a crash. It may come after a pause.
     ToolResult {
         id: String,
         name: String,
@@ -44,12 +37,41 @@ pub enum Event {
     TurnEnded {
         outcome: Outcome,
     },
+    /// The paused turn goes on, with a decision for each of its actions.
+    Resumed {
+        decisions: Vec<Decision>,
+    },
+    /// Something that the user should know, in the course of a turn.
+    Notice {
+        text: String,
+    },
+    /// The agent no longer knows the thread, and a pause in it is void. Comes between turns.
+    Forgotten {
+        text: String,
+    },
     /// The user undid changes. Comes between turns.
     Undone {
         #[ts(type = "number[]")]
         undone: Vec<i64>,
         kept: Vec<Kept>,
     },
+}
+
+/// More text of one model reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Delta {
+    pub message_id: String,
+    pub text: String,
+    /// The node of a graph that it comes from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub node: Option<String>,
+}
+
+impl Delta {
+    pub fn new(message_id: &str, text: impl Into<String>) -> Self {
+        Self { message_id: message_id.into(), text: text.into(), node: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -93,21 +115,27 @@ pub struct Diff {
 pub enum Outcome {
     Complete,
     Cancelled,
+    /// It waits for a human.
+    Interrupted(Pause),
     Failed(Failure),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, thiserror::Error)]
-#[error("{kind}: {message}")]
+#[error("{kind}: {}", message.strip_prefix(&format!("{kind}: ")).unwrap_or(message))]
 pub struct Failure {
     /// A name for programs, such as `MissingKey`.
     pub kind: String,
     /// The cause and the fix.
     pub message: String,
+    /// Python's, in debug mode.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub traceback: Option<String>,
 }
 
 impl Failure {
     pub fn new(kind: &str, message: impl ToString) -> Self {
-        Self { kind: kind.to_owned(), message: message.to_string() }
+        Self { kind: kind.to_owned(), message: message.to_string(), traceback: None }
     }
 }
 

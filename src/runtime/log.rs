@@ -48,16 +48,12 @@ impl Log for TurnLog<'_> {
     fn stream(&self, delta: Event) {
         let mut deltas = self.deltas.lock().unwrap_or_else(PoisonError::into_inner);
         match (deltas.last_mut(), delta) {
-            (_, Event::Text { text, .. } | Event::Reasoning { text, .. }) if text.is_empty() => {}
-            (
-                Some(Event::Text { message_id: last_id, text: last }),
-                Event::Text { message_id, text },
-            )
-            | (
-                Some(Event::Reasoning { message_id: last_id, text: last }),
-                Event::Reasoning { message_id, text },
-            ) if *last_id == message_id => {
-                last.push_str(&text);
+            (_, Event::Text(new) | Event::Reasoning(new)) if new.text.is_empty() => {}
+            (Some(Event::Text(last)), Event::Text(new))
+            | (Some(Event::Reasoning(last)), Event::Reasoning(new))
+                if last.message_id == new.message_id =>
+            {
+                last.text.push_str(&new.text);
             }
             (_, delta) => deltas.push(delta),
         }

@@ -1,5 +1,6 @@
 //! Threads and turns: one turn at a time in a thread, every event stored, and Stop.
 
+mod ending;
 mod log;
 mod request;
 mod setup;
@@ -15,8 +16,9 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use setup::Route;
+pub use turn::Events;
 
-use crate::agent::Agent;
+use crate::agent::{Agent, Surroundings};
 use crate::protocol::{Event, Failure, Logged, UndoRequest};
 use crate::store::{Store, StoreError};
 use crate::tools::Tools;
@@ -41,6 +43,7 @@ pub enum RuntimeError {
 
 pub struct Runtime {
     pub tools: Tools,
+    surroundings: Surroundings,
     agent: RwLock<Result<Arc<dyn Agent>, Failure>>,
     threads: Mutex<HashMap<String, Weak<Thread>>>,
     turns: TaskTracker,
@@ -72,11 +75,6 @@ impl Runtime {
         self.agent.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Running turns finish on the agent that they began with.
-    pub fn set_agent(&self, agent: Result<Arc<dyn Agent>, Failure>) {
-        *self.agent.write().unwrap_or_else(PoisonError::into_inner) = agent;
-    }
-
     /// False if no turn is running in the thread.
     pub fn cancel(&self, thread: &str) -> bool {
         self.thread(thread)
@@ -102,7 +100,7 @@ impl Runtime {
                 let (mut news, mut is_quiet) = (thread.news.subscribe(), is_first);
                 loop {
                     if is_quiet {
-                        runtime.end_crashed_turn(&thread)?;
+                        runtime.settle(&thread)?;
                     }
                     let events = runtime.store().events(&thread.id, after, BATCH)?;
                     if is_first || !events.is_empty() {
@@ -140,6 +138,9 @@ impl Runtime {
         let thread = self.thread(id);
         let _queue = thread.queue.lock().await;
         let _lock = self.claim(&thread)?;
+        if let Ok(agent) = self.agent() {
+            agent.forget(id).await;
+        }
         Ok(self.store().delete_thread(id)?)
     }
 
@@ -155,7 +156,10 @@ impl Runtime {
         self.closing.cancel();
         self.turns.close();
         let _ = tokio::time::timeout(CLOSING_LIMIT, self.turns.wait()).await;
-        self.tools.services.kernels.close().await;
+        let agent = futures::future::OptionFuture::from(
+            self.agent().ok().map(async |agent| agent.close().await),
+        );
+        tokio::join!(agent, self.tools.services.kernels.close());
     }
 
     fn thread(&self, id: &str) -> Arc<Thread> {

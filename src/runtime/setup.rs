@@ -1,10 +1,10 @@
 //! Puts a runtime together from the settings.
 
 use std::path::Path;
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use super::Runtime;
-use crate::agent::Agent;
+use crate::agent::{self, Agent, Surroundings};
 use crate::config::Settings;
 use crate::document::Documents;
 use crate::jupyter::Server;
@@ -22,14 +22,20 @@ pub enum Route<'a> {
     Server { server: Server, root: Option<&'a Path> },
 }
 
+impl Route<'_> {
+    /// The configured server, which must answer, or else local mode.
+    pub async fn configured(settings: &Settings) -> Result<Self, Failure> {
+        let Some(url) = &settings.server_url else { return Ok(Self::Local) };
+        let server = Server::new(url.clone(), settings.token())?;
+        server.check_status().await?;
+        Ok(Self::Server { server, root: None })
+    }
+}
+
 impl Runtime {
-    /// `folder` is the workspace unless the settings pin one.
-    pub fn open(
-        settings: &Settings,
-        folder: &Path,
-        route: Route,
-        agent: Result<Arc<dyn Agent>, Failure>,
-    ) -> Result<Arc<Self>, Failure> {
+    /// The workspace is the pinned one, or else the parent's root, or else the working directory.
+    /// It has no agent until it is given one.
+    pub fn open(settings: &Settings, route: Route) -> Result<Arc<Self>, Failure> {
         let open = |root: &Path| {
             Workspace::open(root).map_err(|error| {
                 let message = format!(
@@ -39,41 +45,55 @@ impl Runtime {
                 Failure::new("BadWorkspace", message)
             })
         };
-        let files = open(settings.workspace_root.as_deref().unwrap_or(folder))?;
-        let store = Store::open(
-            &settings.state_dir.clone().unwrap_or_else(|| files.root().join(".langstage")),
-        )?;
-        let mut secrets = settings.secrets();
-        let (documents, kernels, notebooks) = match route {
-            Route::Local => (
-                Documents::new(files.clone()),
-                Kernels::new(LocalHost(files.clone())),
-                files.clone(),
-            ),
-            Route::Server { server, root } => {
-                secrets.extend(server.token.clone());
-                (
-                    Documents::new(server.clone()),
-                    Kernels::new(ServerHost(server)),
-                    open(root.unwrap_or(files.root()))?,
-                )
-            }
+        let (server, served) = match route {
+            Route::Local => (None, None),
+            Route::Server { server, root } => (Some(server), root),
         };
-        let services = Services {
-            documents,
-            kernels,
-            store,
-            files,
-            notebooks,
-            execute_timeout: settings.execute_timeout,
-            secrets,
+        let files = open(settings.workspace_root.as_deref().or(served).unwrap_or(&settings.cwd))?;
+        let notebooks = open(served.unwrap_or(files.root()))?;
+        if notebooks.root() != files.root() {
+            tracing::warn!(
+                "JupyterLab serves {}, but the workspace is {}. Notebooks are in the first, and the agent's other files in the second.",
+                notebooks.root().display(),
+                files.root().display()
+            );
+        }
+        let state_dir =
+            settings.state_dir.clone().unwrap_or_else(|| files.root().join(".langstage"));
+        let (documents, kernels) = match server.clone() {
+            None => (Documents::new(files.clone()), Kernels::new(LocalHost(files.clone()))),
+            Some(server) => (Documents::new(server.clone()), Kernels::new(ServerHost(server))),
         };
+        let secrets = settings
+            .secrets()
+            .into_iter()
+            .chain(server.as_ref().and_then(|server| server.token.clone()))
+            .collect();
+        let (store, execute_timeout) = (Store::open(&state_dir)?, settings.execute_timeout);
         Ok(Arc::new(Self {
-            tools: Tools::new(services),
-            agent: RwLock::new(agent),
+            surroundings: Surroundings { workspace: files.root().into(), state_dir, server },
+            tools: Tools::new(Services {
+                documents,
+                kernels,
+                store,
+                files,
+                notebooks,
+                execute_timeout,
+                secrets,
+            }),
+            agent: RwLock::new(Err(Failure::new("AgentNotLoaded", "The agent is starting."))),
             threads: Default::default(),
             turns: Default::default(),
             closing: Default::default(),
         }))
+    }
+
+    pub fn load_agent(&self, settings: &Settings) {
+        self.set_agent(agent::load(settings, &self.surroundings));
+    }
+
+    /// Running turns finish on the agent that they began with.
+    pub fn set_agent(&self, agent: Result<Arc<dyn Agent>, Failure>) {
+        *self.agent.write().unwrap_or_else(PoisonError::into_inner) = agent;
     }
 }

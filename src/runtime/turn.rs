@@ -1,131 +1,149 @@
-//! The life of one turn. However it ends, each of its calls gets a result and it gets an outcome.
+//! Starts, resumes and runs turns.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, PoisonError};
 
-use futures::{FutureExt, Stream, StreamExt, TryStreamExt, stream};
+use futures::stream::{self, BoxStream};
+use futures::{FutureExt, StreamExt, TryStreamExt};
+use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
 use super::log::TurnLog;
 use super::{DEFAULT_THREAD, Runtime, RuntimeError, Thread, request};
-use crate::agent::{Log, Turn};
-use crate::protocol::{ChatRequest, Event, Failure, Outcome, Step};
+use crate::agent::{Input, Log, Turn, interrupts};
+use crate::protocol::{ChatRequest, Event, Failure, Outcome, Pause, ResumeRequest};
 use crate::store::{StoreError, ThreadLock};
 
-impl Runtime {
-    /// Starts a turn once the thread is free, and returns its events up to `turn_ended`. The turn
-    /// goes on whether or not anyone reads them.
-    pub async fn start(
-        self: &Arc<Self>,
-        request: ChatRequest,
-    ) -> Result<impl Stream<Item = Result<Event, StoreError>> + use<>, RuntimeError> {
-        let images = request::check(&request)?;
-        let thread = self.thread(
-            request.thread_id.as_deref().filter(|id| !id.is_empty()).unwrap_or(DEFAULT_THREAD),
-        );
-        let queue = thread.queue.clone().lock_owned().await;
-        let lock = self.claim(&thread)?;
-        let stop = self.closing.child_token();
-        let started = Event::TurnStarted {
-            message: request.message.clone(),
-            context: request.context.clone(),
-            images: images.iter().map(|(id, _)| id.clone()).collect(),
-        };
-        let seq = self.store().append(&thread.id, &[started])?;
-        images.iter().try_for_each(|(id, image)| self.store().add_image(&thread.id, id, image))?;
-        *thread.stop.lock().unwrap_or_else(PoisonError::into_inner) = Some(stop.clone());
-        thread.news.send_replace(());
+/// A turn's events, up to its `turn_ended`. The turn goes on whether or not anyone reads them.
+pub type Events = BoxStream<'static, Result<Event, StoreError>>;
 
-        let batches = self.follow(&thread.id, seq);
+/// The sole right to add to a thread, in this process and in others.
+struct Claim {
+    thread: Arc<Thread>,
+    _lock: ThreadLock,
+    _queue: OwnedMutexGuard<()>,
+}
+
+impl Runtime {
+    /// Starts a turn once the thread is free. What the thread is paused for is rejected.
+    pub async fn start(self: &Arc<Self>, request: ChatRequest) -> Result<Events, RuntimeError> {
+        let images = request::check(&request)?;
+        let claim = self
+            .wait_for(
+                request.thread_id.as_deref().filter(|id| !id.is_empty()).unwrap_or(DEFAULT_THREAD),
+            )
+            .await?;
+        let rejection = self.reject_pause(&claim.thread)?;
+        let ChatRequest { message, context, .. } = request;
+        let ids = images.iter().map(|(id, _)| id.clone()).collect();
+        let seq = self.store().append(
+            &claim.thread.id,
+            &[Event::TurnStarted {
+                message: message.clone(),
+                context: context.clone(),
+                images: ids,
+            }],
+        )?;
+        images
+            .iter()
+            .try_for_each(|(id, image)| self.store().add_image(&claim.thread.id, id, image))?;
+        Ok(self.spawn(claim, seq, seq, Input::Message { text: message, context, rejection }))
+    }
+
+    /// Goes on with a paused turn. Decisions that do not fit leave it paused.
+    pub async fn resume(self: &Arc<Self>, request: ResumeRequest) -> Result<Events, RuntimeError> {
+        let claim = self.wait_for(&request.thread_id).await?;
+        let turn = self.store().last_turn(&request.thread_id)?;
+        let Some((_, pause)) = super::ending::pause_of(&turn)
+            .filter(|(seq, _)| request.pause.is_none_or(|shown| shown == *seq))
+        else {
+            return Err(RuntimeError::Invalid(
+                "That thread is not waiting for these decisions. Send it a message.".into(),
+            ));
+        };
+        let answers =
+            interrupts::answers(pause, &request.decisions).map_err(RuntimeError::Invalid)?;
+        let seq = self
+            .store()
+            .append(&request.thread_id, &[Event::Resumed { decisions: request.decisions }])?;
+        Ok(self.spawn(claim, turn[0].seq, seq, Input::Resume(answers)))
+    }
+
+    async fn wait_for(&self, thread: &str) -> Result<Claim, RuntimeError> {
+        let thread = self.thread(thread);
+        let queue = thread.queue.clone().lock_owned().await;
+        Ok(Claim { _lock: self.claim(&thread)?, _queue: queue, thread })
+    }
+
+    /// Runs the turn that began at `turn`, and returns its events after `after`.
+    fn spawn(self: &Arc<Self>, claim: Claim, turn: i64, after: i64, input: Input) -> Events {
+        let stop = self.closing.child_token();
+        *claim.thread.stop.lock().unwrap_or_else(PoisonError::into_inner) = Some(stop.clone());
+        claim.thread.news.send_replace(());
+        let batches = self.follow(&claim.thread.id, after);
         let runtime = self.clone();
         self.turns.spawn(async move {
-            let outcome = runtime.run(&thread, seq, &request, &stop).await;
-            *thread.stop.lock().unwrap_or_else(PoisonError::into_inner) = None;
-            if let Err(error) = runtime.end_turn(&thread, outcome) {
+            let outcome = runtime.run(&claim.thread, turn, &input, &stop).await;
+            *claim.thread.stop.lock().unwrap_or_else(PoisonError::into_inner) = None;
+            if let Err(error) = runtime.end_turn(&claim.thread, outcome) {
                 tracing::error!("the end of a turn was not stored: {error}");
             }
-            drop((lock, queue));
+            drop(claim);
         });
         let events = batches
             .map_ok(|batch| stream::iter(batch.events).map(|logged| Ok(logged.event)))
             .try_flatten();
-        Ok(stream::unfold(Some(Box::pin(events)), async |events| {
+        let until_its_end = stream::unfold(Some(events.boxed()), async |events| {
             let mut events = events?;
             let event = events.next().await?;
             let is_last = matches!(event, Ok(Event::TurnEnded { .. }) | Err(_));
             Some((event, (!is_last).then_some(events)))
-        }))
+        });
+        until_its_end.boxed()
     }
 
     async fn run(
         &self,
         thread: &Thread,
         seq: i64,
-        request: &ChatRequest,
+        input: &Input,
         stop: &CancellationToken,
     ) -> Outcome {
         let log = TurnLog::new(self, thread);
-        let turn = Turn {
-            thread: &thread.id,
-            seq,
-            message: &request.message,
-            context: &request.context,
-            tools: &self.tools,
-            log: &log,
-            stop,
-        };
-        let running = AssertUnwindSafe(async { self.agent()?.run(&turn).await }).catch_unwind();
+        let turn = Turn { thread: &thread.id, seq, input, tools: &self.tools, log: &log, stop };
         let result = tokio::select! {
             biased;
-            result = running => result.unwrap_or_else(|_| Err(Failure::new("InternalError", "The agent hit a bug, which the server's log shows. Please report it."))),
+            result = AssertUnwindSafe(self.run_agent(&turn)).catch_unwind() => result.unwrap_or_else(|_| {
+                Err(Failure::new("InternalError", "The agent hit a bug, which the server's log shows. Please report it."))
+            }),
             error = log.keep_writing() => Err(error.into()),
         };
         match log.record(Vec::new()).map_err(Failure::from).and(result) {
-            Err(failure) => Outcome::Failed(failure),
-            Ok(()) if stop.is_cancelled() => Outcome::Cancelled,
-            Ok(()) => Outcome::Complete,
+            _ if stop.is_cancelled() => Outcome::Cancelled,
+            Ok(None) => Outcome::Complete,
+            Ok(Some(pause)) => Outcome::Interrupted(pause),
+            Err(Failure { kind, message, traceback }) => Outcome::Failed(Failure {
+                kind,
+                message: self.tools.mask(&message),
+                traceback: traceback.map(|text| self.tools.mask(&text)),
+            }),
         }
     }
 
-    /// Takes the thread from other processes, and ends a turn that a crash left open in it.
-    pub(super) fn claim(&self, thread: &Thread) -> Result<ThreadLock, RuntimeError> {
-        let lock = self.store().lock_thread(&thread.id)?.ok_or(RuntimeError::Busy)?;
-        if self.store().has_open_turn(&thread.id)? {
-            let message = "The agent's process ended during this turn. What is shown as done is saved. Send a message to go on.";
-            self.end_turn(thread, Outcome::Failed(Failure::new("Interrupted", message)))?;
+    async fn run_agent(&self, turn: &Turn<'_>) -> Result<Option<Pause>, Failure> {
+        let agent = self.agent()?;
+        let Some(()) = turn.stop.run_until_cancelled(agent.prepare()).await.transpose()? else {
+            return Ok(None);
+        };
+        if let Some(memory) = agent.memory() {
+            turn.log.record(
+                self.forgetting(turn.thread, &memory)?
+                    .map(|text| Event::Notice { text })
+                    .into_iter()
+                    .collect(),
+            )?;
+            self.store().set_memory(turn.thread, &memory)?;
         }
-        Ok(lock)
-    }
-
-    pub(super) fn end_crashed_turn(&self, thread: &Thread) -> Result<(), StoreError> {
-        let Ok(_queue) = thread.queue.try_lock() else { return Ok(()) };
-        match self.store().has_open_turn(&thread.id)?.then(|| self.claim(thread)) {
-            Some(Err(RuntimeError::Store(error))) => Err(error),
-            _ => Ok(()),
-        }
-    }
-
-    fn end_turn(&self, thread: &Thread, outcome: Outcome) -> Result<(), StoreError> {
-        let mut open_calls = Vec::new();
-        for event in self.store().last_turn(&thread.id)? {
-            match event {
-                Event::ToolCall { call, title, .. } => open_calls.push((call, title)),
-                Event::ToolResult { id, .. } => open_calls.retain(|(call, _)| call.id != id),
-                _ => {}
-            }
-        }
-        // Calls run in order, so only the first can have been under way.
-        let results = open_calls.into_iter().enumerate().map(|(position, (call, title))| {
-            let (fate, text) = match (&outcome, position) {
-                (Outcome::Failed(_), 0) => ("outcome unknown", "the turn broke off during this call, so whether it took effect is unknown. Check before you repeat it."),
-                (Outcome::Cancelled, _) => ("not run", "this call did not run, because the user pressed Stop."),
-                _ => ("not run", "this call did not run, because the turn ended first."),
-            };
-            let step = Step { title: format!("{title}: {fate}"), ..Step::default() };
-            Event::ToolResult { id: call.id, name: call.name, ok: false, text: format!("Error: {text}"), duration_ms: None, step }
-        });
-        let mut events: Vec<_> = results.collect();
-        events.push(Event::TurnEnded { outcome });
-        self.append(thread, &events).map(drop)
+        agent.run(turn).await
     }
 }

@@ -1,19 +1,20 @@
-//! The documented frames of `chat`, as a view of events.
+//! The documented frames of `chat` and `resume`, as a view of events.
 
 use serde_json::{Value, json};
 
+use crate::agent::interrupts;
 use crate::protocol::{Event, Outcome};
 
 const RESULT_CHARS: usize = 500;
-const NODE: &str = "model";
 
-pub fn frame(event: Event) -> Option<Value> {
-    Some(match event {
-        Event::Text { message_id, text } => {
-            json!({ "status": "streaming", "chunk": text, "node": NODE, "message_id": message_id })
+pub fn frames(event: Event) -> Vec<Value> {
+    let node = |node: Option<String>| node.unwrap_or_else(|| "model".into());
+    vec![match event {
+        Event::Text(delta) => {
+            json!({ "status": "streaming", "chunk": delta.text, "node": node(delta.node), "message_id": delta.message_id })
         }
-        Event::Reasoning { text, .. } => {
-            json!({ "status": "streaming", "reasoning": text, "node": NODE })
+        Event::Reasoning(delta) => {
+            json!({ "status": "streaming", "reasoning": delta.text, "node": node(delta.node) })
         }
         Event::ToolCall { call, .. } => json!({ "status": "streaming", "tool_calls": [call] }),
         Event::ToolResult { id, name, ok, mut text, duration_ms, .. } => {
@@ -29,9 +30,22 @@ pub fn frame(event: Event) -> Option<Value> {
         Event::TurnEnded { outcome: Outcome::Cancelled } => {
             json!({ "status": "cancelled", "message": "Stopped by the user." })
         }
-        Event::TurnEnded { outcome: Outcome::Failed(failure) } => {
-            json!({ "status": "error", "error": failure.to_string() })
+        Event::TurnEnded { outcome: Outcome::Interrupted(pause) } => {
+            let interrupt =
+                json!({ "status": "interrupt", "interrupt": interrupts::frame(&pause) });
+            return vec![interrupt, json!({ "status": "complete", "outcome": "interrupted" })];
         }
-        Event::TurnStarted { .. } | Event::Undone { .. } => return None,
-    })
+        Event::TurnEnded { outcome: Outcome::Failed(failure) } => {
+            let mut frame = json!({ "status": "error", "error": failure.to_string() });
+            if let Some(traceback) = failure.traceback {
+                frame["traceback"] = traceback.into();
+            }
+            frame
+        }
+        Event::TurnStarted { .. }
+        | Event::Resumed { .. }
+        | Event::Notice { .. }
+        | Event::Forgotten { .. }
+        | Event::Undone { .. } => return Vec::new(),
+    }]
 }

@@ -17,7 +17,6 @@ use axum::response::Response;
 use axum::serve::ListenerExt;
 use serde::Deserialize;
 
-use crate::agent;
 use crate::config::Settings;
 use crate::jupyter::{Parent, Server};
 use crate::protocol::Failure;
@@ -80,19 +79,22 @@ impl Engine {
 
     /// Reads the settings again and loads their agent.
     fn reload(&self) {
-        let cwd = std::env::current_dir().unwrap_or_else(|_| self.handshake.root_dir.clone());
-        let settings = Settings::load(&cwd).map_err(Failure::from);
-        match &mut *self.runtime.lock().unwrap_or_else(PoisonError::into_inner) {
-            Ok(runtime) => runtime.set_agent(settings.and_then(|settings| agent::load(&settings))),
-            unopened => *unopened = settings.and_then(|settings| self.open(&settings)),
+        let settings = Settings::load(None);
+        let mut runtime = self.runtime.lock().unwrap_or_else(PoisonError::into_inner);
+        if runtime.is_err() {
+            *runtime =
+                settings.as_ref().map_err(Failure::clone).and_then(|settings| self.open(settings));
+        }
+        match (&*runtime, settings) {
+            (Ok(runtime), Ok(settings)) => runtime.load_agent(&settings),
+            (Ok(runtime), Err(failure)) => runtime.set_agent(Err(failure)),
+            (Err(_), _) => {}
         }
     }
 
     fn open(&self, settings: &Settings) -> Result<Arc<Runtime>, Failure> {
-        let root = &self.handshake.root_dir;
-        let route =
-            Route::Server { server: Server::parent(&self.handshake.parent)?, root: Some(root) };
-        Runtime::open(settings, root, route, agent::load(settings))
+        let server = Server::parent(&self.handshake.parent)?;
+        Runtime::open(settings, Route::Server { server, root: Some(&self.handshake.root_dir) })
     }
 }
 

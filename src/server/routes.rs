@@ -14,8 +14,9 @@ use serde_json::{Value, json};
 use super::error::{ApiError, Body, Open};
 use super::{Engine, frames, socket};
 use crate::protocol::{
-    ChatRequest, Event, Health, HealthStatus, Outcome, ThreadSummary, UndoRequest,
+    ChatRequest, Event, Health, HealthStatus, Outcome, ResumeRequest, ThreadSummary, UndoRequest,
 };
+use crate::runtime::Events;
 
 type Result<T> = std::result::Result<T, ApiError>;
 
@@ -26,7 +27,9 @@ pub fn all() -> Router<Arc<Engine>> {
         .route("/health", get(health))
         .route("/reload", post(reload))
         .route("/chat", post(chat))
+        .route("/resume", post(resume))
         .route("/send", post(send))
+        .route("/decide", post(decide))
         .route("/cancel", post(cancel))
         .route("/undo", post(undo))
         .route("/threads", get(threads))
@@ -52,19 +55,9 @@ fn require_text(field: &str, text: &str) -> Result<()> {
 }
 
 async fn health(State(engine): State<Arc<Engine>>) -> Json<Health> {
-    let agent = engine.runtime().and_then(|runtime| runtime.agent());
-    let (status, message) = match agent.as_ref().map(|agent| agent.readiness()) {
-        Ok(Ok(about)) => (HealthStatus::Healthy, format!("Ready: {about}.")),
-        Ok(Err(failure)) => (HealthStatus::NeedsSetup, failure.message),
-        Err(failure) => (HealthStatus::AgentNotLoaded, failure.message.clone()),
-    };
-    let agent_name = agent.ok().map(|agent| agent.name().to_owned());
-    Json(Health {
-        status,
-        agent_loaded: agent_name.is_some(),
-        ready: status == HealthStatus::Healthy,
-        message,
-        agent_name,
+    Json(match engine.runtime().and_then(|runtime| runtime.agent()) {
+        Ok(agent) => agent.health().await,
+        Err(failure) => Health::unready(HealthStatus::AgentNotLoaded, None, &failure),
     })
 }
 
@@ -75,13 +68,34 @@ async fn reload(State(engine): State<Arc<Engine>>) -> Json<Value> {
 
 async fn chat(Open(runtime): Open, Body(request): Body<ChatRequest>) -> Result<impl IntoResponse> {
     require_text("message", &request.message)?;
-    let frames = runtime.start(request).await?.filter_map(async |event| {
+    Ok(stream(runtime.start(request).await?))
+}
+
+async fn resume(
+    Open(runtime): Open,
+    Body(request): Body<ResumeRequest>,
+) -> Result<impl IntoResponse> {
+    Ok(stream(runtime.resume(request).await?))
+}
+
+fn stream(events: Events) -> impl IntoResponse {
+    let frames = events.flat_map(|event| {
         let event = event
             .unwrap_or_else(|error| Event::TurnEnded { outcome: Outcome::Failed(error.into()) });
-        Some(Ok::<_, Infallible>(Sse::default().data(frames::frame(event)?.to_string())))
+        futures::stream::iter(frames::frames(event))
+            .map(|frame| Ok::<_, Infallible>(Sse::default().data(frame.to_string())))
     });
     // Proxies such as JupyterHub's close a stream that is silent through a long cell.
-    Ok(SseResponse::new(frames).keep_alive(KeepAlive::default()))
+    SseResponse::new(frames).keep_alive(KeepAlive::default())
+}
+
+/// Resumes a turn whose events the page follows on its socket.
+async fn decide(
+    Open(runtime): Open,
+    Body(request): Body<ResumeRequest>,
+) -> Result<impl IntoResponse> {
+    drop(runtime.resume(request).await?);
+    Ok((StatusCode::ACCEPTED, Json(json!({}))))
 }
 
 /// Starts a turn whose events the page follows on its socket.

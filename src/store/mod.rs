@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior};
+use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-pub use records::{Image, StoredChange};
+pub use records::{Attempt, Image, StoredChange};
 
 const SCHEMA_VERSION: i64 = 1;
 
@@ -66,6 +67,13 @@ impl Store {
 
     fn lock_path(&self, thread: &str) -> PathBuf {
         self.folder.join("locks").join(hex::encode(&Sha256::digest(thread)[..16]))
+    }
+
+    /// The JSON in the query's one row, if it has one.
+    fn json<T: DeserializeOwned>(&self, query: &str, params: impl Params) -> Result<Option<T>> {
+        let json: Option<String> =
+            self.connection().query_row(query, params, |row| row.get(0)).optional()?;
+        Ok(json.as_deref().map(serde_json::from_str).transpose()?)
     }
 
     fn connection(&self) -> MutexGuard<'_, Connection> {

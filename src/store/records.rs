@@ -1,4 +1,4 @@
-//! What a thread keeps beside its events: the read ledger, undo records and images.
+//! What a thread keeps beside its events: the read ledger, undo records, stubs' calls and images.
 
 use rusqlite::{OptionalExtension, TransactionBehavior, params};
 use serde::Serialize;
@@ -17,6 +17,13 @@ impl Image {
     pub const MIME_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 }
 
+pub enum Attempt {
+    First,
+    Done(String),
+    /// It was begun, and its result was never stored.
+    Unknown,
+}
+
 pub struct StoredChange<T> {
     pub id: i64,
     pub path: String,
@@ -25,10 +32,7 @@ pub struct StoredChange<T> {
 
 impl Store {
     pub fn seen<T: DeserializeOwned>(&self, thread: &str, path: &str) -> Result<Option<T>> {
-        let query = "SELECT outline FROM seen WHERE thread = ? AND path = ?";
-        let json: Option<String> =
-            self.connection().query_row(query, [thread, path], |row| row.get(0)).optional()?;
-        Ok(json.as_deref().map(serde_json::from_str).transpose()?)
+        self.json("SELECT outline FROM seen WHERE thread = ? AND path = ?", [thread, path])
     }
 
     pub fn set_seen(&self, thread: &str, path: &str, outline: &impl Serialize) -> Result<()> {
@@ -90,6 +94,38 @@ impl Store {
             transaction.execute(&update, [from, to])?;
         }
         Ok(transaction.commit()?)
+    }
+
+    /// Marks a stub's call as begun, unless it was before.
+    pub fn begin_call(&self, thread: &str, key: &str, call_id: Option<&str>) -> Result<Attempt> {
+        let connection = self.connection();
+        if connection.execute(
+            "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, NULL)",
+            params![thread, key, call_id],
+        )? > 0
+        {
+            return Ok(Attempt::First);
+        }
+        let query = "SELECT result FROM calls WHERE thread = ? AND key = ?";
+        let result: Option<String> =
+            connection.query_row(query, [thread, key], |row| row.get(0))?;
+        Ok(result.map_or(Attempt::Unknown, Attempt::Done))
+    }
+
+    pub fn finish_call(&self, thread: &str, key: &str, result: &str) -> Result<()> {
+        self.connection().execute(
+            "UPDATE calls SET result = ? WHERE thread = ? AND key = ?",
+            [result, thread, key],
+        )?;
+        Ok(())
+    }
+
+    /// Whether the model's call with this id has reached a stub.
+    pub fn was_called(&self, thread: &str, call_id: &str) -> Result<bool> {
+        Ok(self
+            .connection()
+            .prepare("SELECT 1 FROM calls WHERE thread = ? AND call_id = ?")?
+            .exists([thread, call_id])?)
     }
 
     pub fn add_image(&self, thread: &str, id: &str, image: &Image) -> Result<()> {

@@ -3,7 +3,8 @@ CREATE TABLE threads (
     title TEXT NOT NULL,
     updated_at INTEGER NOT NULL,
     -- The seq of the latest turn_started.
-    last_turn INTEGER NOT NULL
+    last_turn INTEGER NOT NULL,
+    memory TEXT
 ) WITHOUT ROWID;
 
 CREATE TABLE events (
@@ -39,3 +40,12 @@ CREATE TABLE images (
     bytes BLOB NOT NULL
 );
 CREATE INDEX images_of_thread ON images (thread);
+
+-- The calls that Python stubs have made in a thread's latest turn, so that none runs twice.
+CREATE TABLE calls (
+    thread TEXT NOT NULL REFERENCES threads ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    call_id TEXT,
+    result TEXT,
+    PRIMARY KEY (thread, key)
+) WITHOUT ROWID;

@@ -2,6 +2,9 @@
 
 use rusqlite::{OptionalExtension, TransactionBehavior, params};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::{Result, Store};
 use crate::protocol::{Event, Logged, ThreadSummary};
 
@@ -28,10 +31,11 @@ impl Store {
                     .take(TITLE_CHARS)
                     .collect();
                 transaction.execute(
-                    "INSERT INTO threads VALUES (?1, ?2, ?3, ?4)
+                    "INSERT INTO threads VALUES (?1, ?2, ?3, ?4, NULL)
                      ON CONFLICT DO UPDATE SET updated_at = ?3, last_turn = ?4",
                     params![thread, title, now, seq],
                 )?;
+                transaction.execute("DELETE FROM calls WHERE thread = ?", [thread])?;
             }
             transaction
                 .prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?)")?
@@ -59,16 +63,28 @@ impl Store {
 
     /// Whether the last turn has no outcome: it is running, or its process has crashed.
     pub fn has_open_turn(&self, thread: &str) -> Result<bool> {
-        let query = "SELECT event ->> 'type' NOT IN ('turn_ended', 'undone') FROM events
+        let query =
+            "SELECT event ->> 'type' NOT IN ('turn_ended', 'undone', 'forgotten') FROM events
                      WHERE thread = ? ORDER BY seq DESC LIMIT 1";
         Ok(self.connection().query_row(query, [thread], |row| row.get(0)).optional()? == Some(true))
     }
 
-    /// The events since the last `turn_started`.
-    pub fn last_turn(&self, thread: &str) -> Result<Vec<Event>> {
+    /// The events from the last `turn_started` on.
+    pub fn last_turn(&self, thread: &str) -> Result<Vec<Logged>> {
         let query = "SELECT last_turn FROM threads WHERE id = ?";
-        let start = self.connection().query_row(query, [thread], |row| row.get(0))?;
-        Ok(self.events(thread, start, u32::MAX)?.into_iter().map(|logged| logged.event).collect())
+        let start = self.connection().query_row(query, [thread], |row| row.get(0)).optional()?;
+        self.events(thread, start.unwrap_or(0) - 1, u32::MAX)
+    }
+
+    /// Where the agent of the thread's last turn kept the conversation.
+    pub fn memory<T: DeserializeOwned>(&self, thread: &str) -> Result<Option<T>> {
+        self.json("SELECT memory FROM threads WHERE id = ? AND memory NOT NULL", [thread])
+    }
+
+    pub fn set_memory(&self, thread: &str, memory: &impl Serialize) -> Result<()> {
+        let update = "UPDATE threads SET memory = ?1 WHERE id = ?2 AND memory IS NOT ?1";
+        self.connection().execute(update, [&serde_json::to_string(memory)?, thread])?;
+        Ok(())
     }
 
     /// Newest first.

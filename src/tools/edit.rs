@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::ledger::{Intent, Ledger};
-use super::registry::Tool;
+use super::preview::Effect;
+use super::registry::{Tool, last, or_last};
 use super::undo::Change;
 use super::{Call, Result, refuse, render};
 use crate::document::{Creation, Edited, Snapshot};
@@ -18,19 +19,23 @@ use crate::protocol::{CellKind, CellSummary, KernelChoice, Op};
 pub struct CreateNotebook {
     notebook_path: String,
     /// Discard the cells of an existing notebook. Only if the user asked for that.
-    overwrite: Option<bool>,
+    #[serde(default)]
+    overwrite: bool,
 }
 
 #[async_trait]
 impl Tool for CreateNotebook {
+    fn effect(&self) -> Option<(&str, Effect<'_>)> {
+        Some((&self.notebook_path, Effect::Create { overwrite: self.overwrite }))
+    }
+
     fn title(&self) -> String {
         format!("Creating {}", self.notebook_path)
     }
 
     async fn run(&self, call: &mut Call<'_>) -> Result<String> {
         let (path, services) = (call.notebook(&self.notebook_path)?, call.services);
-        let (spec, overwrite) =
-            (services.kernels.default_spec().await?, self.overwrite == Some(true));
+        let (spec, overwrite) = (services.kernels.default_spec().await?, self.overwrite);
         match services.documents.create(&path, &spec, overwrite).await? {
             Creation::Made { replaced } => {
                 call.step.title = format!("Created {path}");
@@ -75,12 +80,17 @@ impl Tool for CreateNotebook {
 pub struct InsertCodeCell {
     code: String,
     notebook_path: String,
-    /// The new cell's index. By default it is appended.
-    cell_index: Option<i64>,
+    /// The new cell's index. -1 appends.
+    #[serde(default = "last", deserialize_with = "or_last")]
+    cell_index: i64,
 }
 
 #[async_trait]
 impl Tool for InsertCodeCell {
+    fn effect(&self) -> Option<(&str, Effect<'_>)> {
+        Some((&self.notebook_path, Effect::Insert { index: self.cell_index, source: &self.code }))
+    }
+
     fn title(&self) -> String {
         "Adding a code cell".into()
     }
@@ -96,12 +106,17 @@ impl Tool for InsertCodeCell {
 pub struct InsertMarkdownCell {
     text: String,
     notebook_path: String,
-    /// The new cell's index. By default it is appended.
-    cell_index: Option<i64>,
+    /// The new cell's index. -1 appends.
+    #[serde(default = "last", deserialize_with = "or_last")]
+    cell_index: i64,
 }
 
 #[async_trait]
 impl Tool for InsertMarkdownCell {
+    fn effect(&self) -> Option<(&str, Effect<'_>)> {
+        Some((&self.notebook_path, Effect::Insert { index: self.cell_index, source: &self.text }))
+    }
+
     fn title(&self) -> String {
         "Adding a Markdown cell".into()
     }
@@ -116,11 +131,11 @@ async fn insert(
     path: &str,
     kind: CellKind,
     source: &str,
-    index: Option<i64>,
+    index: i64,
 ) -> Result<String> {
     let (path, id, mut place) = (call.notebook(path)?, new_cell_id(), 0);
     let (edited, news) = edit(call, &path, |ledger, now| {
-        place = ledger.gap(index.unwrap_or(-1))?;
+        place = ledger.gap(index)?;
         let after = now.cells[..place].last().map(|above| above.id.clone());
         Ok(vec![Op::Insert { id: id.clone(), after, cell: new_cell(kind, source) }])
     })
@@ -143,6 +158,13 @@ pub struct ModifyCell {
 
 #[async_trait]
 impl Tool for ModifyCell {
+    fn effect(&self) -> Option<(&str, Effect<'_>)> {
+        Some((
+            &self.notebook_path,
+            Effect::Modify { index: self.cell_index, source: &self.new_code },
+        ))
+    }
+
     fn title(&self) -> String {
         format!("Editing {}", render::cell_name(self.cell_index))
     }
@@ -195,6 +217,10 @@ pub struct DeleteCell {
 
 #[async_trait]
 impl Tool for DeleteCell {
+    fn effect(&self) -> Option<(&str, Effect<'_>)> {
+        Some((&self.notebook_path, Effect::Delete { index: self.cell_index }))
+    }
+
     fn title(&self) -> String {
         format!("Deleting {}", render::cell_name(self.cell_index))
     }

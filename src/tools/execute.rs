@@ -7,7 +7,8 @@ use serde::Deserialize;
 use tokio::sync::watch;
 
 use super::ledger::{Intent, Ledger};
-use super::registry::Tool;
+use super::preview::Effect;
+use super::registry::{Tool, last, or_last};
 use super::{Call, Result, ToolError, refuse, render};
 use crate::document::{LiveRun, Snapshot};
 use crate::ipynb::{Output, StoredCell};
@@ -25,21 +26,25 @@ const THUMBNAIL_BYTES: usize = 4 << 20;
 #[serde(deny_unknown_fields)]
 pub struct ExecuteCell {
     notebook_path: String,
-    /// By default the last cell.
-    cell_index: Option<i64>,
+    #[serde(default = "last", deserialize_with = "or_last")]
+    cell_index: i64,
 }
 
 #[async_trait]
 impl Tool for ExecuteCell {
+    fn effect(&self) -> Option<(&str, Effect<'_>)> {
+        Some((&self.notebook_path, Effect::Run { index: self.cell_index }))
+    }
+
     fn title(&self) -> String {
-        format!("Running {}", render::cell_name(self.cell_index.unwrap_or(-1)))
+        format!("Running {}", render::cell_name(self.cell_index))
     }
 
     async fn run(&self, call: &mut Call<'_>) -> Result<String> {
         let (path, mut news) = (call.notebook(&self.notebook_path)?, String::new());
         let pick = |now: &Snapshot| {
             let mut ledger = Ledger::open(call, now)?;
-            let place = ledger.cell(self.cell_index.unwrap_or(-1), Intent::Change)?;
+            let place = ledger.cell(self.cell_index, Intent::Change)?;
             let kind = now.cells[place].kind;
             if kind != CellKind::Code {
                 return refuse(format!(

@@ -11,6 +11,7 @@ use super::registry::Tool;
 use super::render::{self, RESULT_BYTES};
 use super::undo::Change;
 use super::{Call, Result, ToolError, refuse};
+use crate::protocol::Diff;
 use crate::workspace::{Entry, write_atomically};
 
 /// Undo keeps both versions of a file, so one that is larger is left to code.
@@ -87,6 +88,10 @@ pub struct WriteFile {
 
 #[async_trait]
 impl Tool for WriteFile {
+    fn preview_file(&self, call: &mut Call<'_>) -> Option<(String, Diff)> {
+        preview(call, &self.path, |_| Ok(self.content.clone()))
+    }
+
     fn title(&self) -> String {
         format!("Writing {}", self.path)
     }
@@ -112,6 +117,10 @@ pub struct EditFile {
 
 #[async_trait]
 impl Tool for EditFile {
+    fn preview_file(&self, call: &mut Call<'_>) -> Option<(String, Diff)> {
+        preview(call, &self.path, |before| Ok(self.apply(before)?.0))
+    }
+
     fn title(&self) -> String {
         format!("Editing {}", self.path)
     }
@@ -120,30 +129,53 @@ impl Tool for EditFile {
         let (entry, mut count) = (text_entry(call, &self.path)?, 0);
         let path = &entry.path;
         change(call, &entry, |before| {
-            let before = before.ok_or_else(|| failed(&entry)(ErrorKind::NotFound.into()))?;
-            // The model reads and writes "\n", whatever the file has.
-            let newline = if before.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'))
-            {
-                "\r\n"
-            } else {
-                "\n"
-            };
-            let [old, new] = [&self.old_text, &self.new_text]
-                .map(|text| text.replace("\r\n", "\n").replace('\n', newline));
-            count = if old.is_empty() { 0 } else { before.matches(&old).count() };
-            match count {
-                0 => refuse(format!(
-                    "old_text is not in {path}. Read the file, and copy the text exactly."
-                )),
-                2.. if self.replace_all != Some(true) => refuse(format!(
-                    "old_text occurs {count} times in {path}. Include more of the text around it, or set replace_all."
-                )),
-                _ => Ok(before.replace(&old, &new)),
-            }
+            let after;
+            (after, count) = self.apply(before)?;
+            Ok(after)
         })?;
         call.step.title = format!("Edited {path}");
         Ok(format!("Made {count} replacement{} in {path}.", if count == 1 { "" } else { "s" }))
     }
+}
+
+impl EditFile {
+    /// The new text, and the number of replacements.
+    fn apply(&self, before: Option<&str>) -> Result<(String, usize)> {
+        let path = &self.path;
+        let Some(before) = before else { return refuse(missing(path)) };
+        // The model reads and writes "\n", whatever the file has.
+        let newline = if before.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
+            "\r\n"
+        } else {
+            "\n"
+        };
+        let [old, new] = [&self.old_text, &self.new_text]
+            .map(|text| text.replace("\r\n", "\n").replace('\n', newline));
+        match if old.is_empty() { 0 } else { before.matches(&old).count() } {
+            0 => refuse(format!(
+                "old_text is not in {path}. Read the file, and copy the text exactly."
+            )),
+            count @ 2.. if self.replace_all != Some(true) => refuse(format!(
+                "old_text occurs {count} times in {path}. Include more of the text around it, or set replace_all."
+            )),
+            count => Ok((before.replace(&old, &new), count)),
+        }
+    }
+}
+
+fn preview(
+    call: &mut Call,
+    path: &str,
+    new: impl FnOnce(Option<&str>) -> Result<String>,
+) -> Option<(String, Diff)> {
+    let entry = text_entry(call, path).ok()?;
+    let (before, _) = rewrite(&entry, |same| Ok(same.map(str::to_owned))).ok()?;
+    let diff = render::diff(before.as_deref().unwrap_or_default(), &new(before.as_deref()).ok()?);
+    Some((format!("Write {}", entry.path), diff))
+}
+
+fn missing(path: &str) -> String {
+    format!("{path} does not exist. Look for it with list_files.")
 }
 
 fn text_entry(call: &mut Call, given: &str) -> Result<Entry> {
@@ -207,7 +239,7 @@ pub(super) fn failed(entry: &Entry) -> impl Fn(io::Error) -> ToolError {
     |error| {
         let path = &entry.path;
         ToolError::Refused(match error.kind() {
-            ErrorKind::NotFound => format!("{path} does not exist. Look for it with list_files."),
+            ErrorKind::NotFound => missing(path),
             ErrorKind::InvalidData => format!(
                 "{path} is not UTF-8 text, so it was left as it is. Change it with code in a cell."
             ),

@@ -125,8 +125,7 @@ impl<'a> Ledger<'a> {
             self.list()
         );
         self.seen.told = Outline::clone(&self.now.outline);
-        self.seen.is_shifted = true;
-        self.save(&[])?;
+        self.mark_shifted()?;
         refuse(refusal)
     }
 
@@ -187,6 +186,12 @@ impl<'a> Ledger<'a> {
         lines.join("\n")
     }
 
+    /// A call of this reply that would have moved cells did not run.
+    pub fn mark_shifted(&mut self) -> Result<()> {
+        self.seen.is_shifted = true;
+        self.save(&[])
+    }
+
     /// Records the kernel that has run a cell. True if the thread's last run was on another.
     pub fn changes_kernel(&mut self, kernel: &str) -> Result<bool> {
         let last = self.seen.kernel.replace(kernel.into());
@@ -223,7 +228,7 @@ impl Seen {
     }
 }
 
-fn python_index(index: i64, count: usize) -> Option<usize> {
+pub fn python_index(index: i64, count: usize) -> Option<usize> {
     let place =
         usize::try_from(index).ok().or_else(|| count.checked_add_signed(index.try_into().ok()?));
     place.filter(|place| *place < count)

@@ -5,6 +5,7 @@ mod edit;
 mod execute;
 mod files;
 mod ledger;
+mod preview;
 mod read;
 mod registry;
 mod render;
@@ -17,13 +18,13 @@ use tokio_util::sync::CancellationToken;
 
 use crate::document::{DocumentError, Documents, Edited};
 use crate::kernel::{KernelError, Kernels};
-use crate::llm::ToolSpec;
 use crate::protocol::{Event, Saved, Step, ToolCall};
 use crate::store::{Store, StoreError};
 use crate::workspace::{PathError, Workspace};
 use undo::Change;
 
-pub use render::clip;
+pub use registry::specs;
+pub use render::{RESULT_BYTES, clip};
 
 /// Shorter values, such as `x` for a local server's key, would mask ordinary text.
 const SHORTEST_SECRET: usize = 12;
@@ -94,25 +95,36 @@ impl Tools {
         Self { services, displays: Default::default() }
     }
 
-    pub fn specs(&self) -> &'static [ToolSpec] {
-        registry::specs()
-    }
-
     /// One line for people on what a call is about to do.
     pub fn title(&self, call: &ToolCall) -> String {
         registry::parse(call).map_or_else(|_| format!("Calling {}", call.name), |tool| tool.title())
     }
 
-    /// Runs a call and returns its `tool_result`. The text of a failure begins `Error: `.
-    pub async fn call(&self, request: &ToolCall, caller: &Caller<'_>) -> Event {
-        let started = Instant::now();
-        let mut call = Call {
+    pub fn knows(&self, call: &ToolCall) -> bool {
+        registry::parse(call).is_ok()
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        self.services
+            .secrets
+            .iter()
+            .fold(text.to_owned(), |text, secret| text.replace(secret, "********"))
+    }
+
+    fn begin<'a>(&'a self, caller: &'a Caller<'a>) -> Call<'a> {
+        Call {
             services: &self.services,
             displays: &self.displays,
             caller,
             step: Step::default(),
             ok: true,
-        };
+        }
+    }
+
+    /// Runs a call and returns its `tool_result`. The text of a failure begins `Error: `.
+    pub async fn call(&self, request: &ToolCall, caller: &Caller<'_>) -> Event {
+        let started = Instant::now();
+        let mut call = self.begin(caller);
         let result = match registry::parse(request) {
             Ok(tool) => tool.run(&mut call).await,
             Err(error) => Err(error),
@@ -124,9 +136,7 @@ impl Tools {
         }
         let mut text = result.unwrap_or_else(|error| format!("Error: {error}"));
         step.notes.iter().for_each(|note| text.extend(["\nNote: ", note]));
-        for secret in &self.services.secrets {
-            text = text.replace(secret, "********");
-        }
+        let text = self.mask(&text);
         let duration_ms = u64::try_from(started.elapsed().as_millis()).ok();
         Event::ToolResult {
             id: request.id.clone(),

@@ -7,19 +7,40 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::preview::Effect;
 use super::{Call, Result, edit, execute, files, read, refuse, search};
 use crate::llm::ToolSpec;
-use crate::protocol::ToolCall;
+use crate::protocol::{Diff, ToolCall};
 
 #[async_trait]
 pub(super) trait Tool: Send + Sync {
     /// What the call is about to do, for people.
     fn title(&self) -> String;
 
+    /// The notebook that it would change, and how.
+    fn effect(&self) -> Option<(&str, Effect<'_>)> {
+        None
+    }
+
+    /// A title and a diff for the change that it would make to a file.
+    fn preview_file(&self, _call: &mut Call<'_>) -> Option<(String, Diff)> {
+        None
+    }
+
     /// Returns what the model is told, and sets the title of the call's step.
     async fn run(&self, call: &mut Call<'_>) -> Result<String>;
+}
+
+pub(super) fn last() -> i64 {
+    -1
+}
+
+/// Models send null for an index that they mean to leave out.
+pub(super) fn or_last<'de, D: Deserializer<'de>>(index: D) -> std::result::Result<i64, D::Error> {
+    Ok(Option::deserialize(index)?.unwrap_or_else(last))
 }
 
 struct Entry {
@@ -73,7 +94,7 @@ fn simplify(schema: &mut Schema) {
     }
 }
 
-pub(super) fn specs() -> &'static [ToolSpec] {
+pub fn specs() -> &'static [ToolSpec] {
     static SPECS: LazyLock<[ToolSpec; TOOLS.len()]> = LazyLock::new(|| {
         TOOLS.map(|tool| {
             let mut schema = (tool.schema)();

@@ -1,11 +1,11 @@
 //! Tests of the parts that do no I/O, and checks on the source tree.
 
+mod generated;
 mod layers;
 mod notebooks;
 mod operations;
 mod outlines;
 mod outputs;
-mod typescript;
 
 use proptest::test_runner::{Config, RngSeed};
 

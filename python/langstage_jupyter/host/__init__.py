@@ -1,0 +1,1 @@
+"""The process in which the engine runs a user's LangGraph graph."""

@@ -1,0 +1,40 @@
+"""Gives a graph a checkpointer that works under asyncio."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.sqlite import SqliteSaver
+
+_METHODS = ["get_tuple", "put", "put_writes", "delete_thread", "get_delta_channel_history"]
+
+
+async def checkpointer_for(graph: Any, path: str) -> Any:
+    """The graph's own, or else the workspace's."""
+    saver = graph.checkpointer
+    if not isinstance(saver, BaseCheckpointSaver):
+        connection = sqlite3.connect(path, timeout=10, check_same_thread=False)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        saver = SqliteSaver(connection)
+    try:
+        await saver.aget_tuple({"configurable": {"thread_id": "", "checkpoint_ns": ""}})
+    except NotImplementedError:
+        methods = {f"a{name}": _in_thread(name) for name in _METHODS}
+        saver.__class__ = type(type(saver).__name__, (type(saver),), methods)
+    return saver
+
+
+def is_durable(saver: Any) -> bool:
+    if isinstance(saver, SqliteSaver):
+        return bool(saver.conn.execute("PRAGMA database_list").fetchone()[2])
+    return not isinstance(saver, InMemorySaver)
+
+
+def _in_thread(name: str) -> Callable[..., Coroutine[Any, Any, Any]]:
+    async def method(saver: Any, *args: Any, **kwargs: Any) -> Any:
+        return await asyncio.to_thread(getattr(saver, name), *args, **kwargs)
+
+    return method

@@ -1,0 +1,47 @@
+"""Takes a stub's call to the engine: the one that hosts this process, or else one of its own."""
+
+import atexit
+import subprocess
+import threading
+from typing import Any
+
+from ..channel import Channel
+from ..command import find_command
+from .order import Order, current_order
+
+hosted_runs: set[Order] = set()
+"""The runs that this process has under way as an engine's host."""
+
+_own_engine: Channel | None = None
+_starting = threading.Lock()
+
+
+def call(name: str, /, **args: Any) -> str:
+    order = current_order.get()
+    # A thread that the graph starts by hand does not inherit its run.
+    if not order.host and len(runs := list(hosted_runs)) == 1:
+        order = runs[0]
+    given = {key: value for key, value in args.items() if value is not None}
+    request = {"name": name, "args": given, **order.take_turn(name)}
+    try:
+        channel, run = order.host or (_engine(), None)
+        return channel.call(request, run)
+    except (OSError, ValueError) as error:
+        return f"Error: {name} cannot be called: {error}."
+
+
+def _engine() -> Channel:
+    global _own_engine
+    with _starting:
+        if _own_engine is None or _own_engine.is_closed:
+            process = subprocess.Popen(
+                [find_command(), "--tools"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            )
+            assert process.stdin
+            assert process.stdout
+            _own_engine = Channel(process.stdout, process.stdin)
+            threading.Thread(target=_own_engine.listen, name="langstage", daemon=True).start()
+            # Last in, first out: the end of its stdin tells it to stop its kernels and exit.
+            atexit.register(process.wait)
+            atexit.register(process.stdin.close)
+        return _own_engine

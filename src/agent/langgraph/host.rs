@@ -1,0 +1,227 @@
+//! The Python process that holds a user's graph, and the JSON lines that we exchange with it.
+
+use std::collections::HashMap;
+use std::process::Stdio;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::process::Command;
+use tokio::sync::{mpsc, watch};
+
+use crate::agent::stubs::StubCall;
+use crate::agent::{Memory, new_message_id};
+use crate::process::{self, Child, Signal};
+use crate::protocol::{Delta, Failure, Interrupt, ToolCall, decode};
+
+/// How long a host has to flush its traces and files once its stdin has closed.
+const EXIT_LIMIT: Duration = Duration::from_secs(3);
+
+#[derive(Clone)]
+pub enum State {
+    Loading,
+    /// The import is taking long, at the place that this names.
+    Slow(Failure),
+    Ready {
+        name: String,
+        memory: Memory,
+    },
+    /// The spec names something other than a compiled graph.
+    NotRunnable(Failure),
+    Failed(Failure),
+}
+
+/// What the host says of one run.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum RunEvent {
+    Text(Delta),
+    Reasoning(Delta),
+    Calls { message_id: String, calls: Vec<ToolCall> },
+    Result { id: String, ok: bool, text: String },
+    Call(StubCall),
+    Notice { text: String },
+    Done { interrupts: Vec<Interrupt> },
+    Failed(Failure),
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Line {
+    Slow {
+        place: String,
+    },
+    Ready {
+        name: String,
+        is_durable: bool,
+    },
+    NotRunnable(Failure),
+    /// It could not load, or is about to exit.
+    Fatal(Failure),
+    Event {
+        run: String,
+        event: RunEvent,
+    },
+}
+
+type Runs = Mutex<HashMap<String, mpsc::UnboundedSender<RunEvent>>>;
+
+/// Dropping it closes the host's stdin, which ends it.
+pub struct Host {
+    pub state: watch::Receiver<State>,
+    outbox: mpsc::UnboundedSender<Value>,
+    runs: Arc<Runs>,
+}
+
+fn lock(runs: &Runs) -> MutexGuard<'_, HashMap<String, mpsc::UnboundedSender<RunEvent>>> {
+    runs.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Host {
+    /// `setup` is the first line that the host reads.
+    pub fn start(setup: &Value, environment: &[(String, String)]) -> Self {
+        let ((outbox, inbox), (status, state)) =
+            (mpsc::unbounded_channel(), watch::channel(State::Loading));
+        let host = Self { state, outbox, runs: Arc::default() };
+        host.send(setup.clone());
+        let mut command = Command::new(process::python());
+        // -P keeps the user's files from standing in for LangGraph's own imports.
+        command.args(["-P", "-m", "langstage_jupyter.host"]).envs(environment.iter().cloned());
+        match Child::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped())) {
+            Ok(child) => drop(tokio::spawn(supervise(
+                child,
+                inbox,
+                status,
+                host.runs.clone(),
+                host.outbox.downgrade(),
+            ))),
+            Err(error) => {
+                let message = format!(
+                    "{} cannot be run: {error}. Install langstage-jupyter into a Python environment.",
+                    process::python().display()
+                );
+                status.send_replace(State::Failed(Failure::new("AgentNotLoaded", message)));
+            }
+        }
+        host
+    }
+
+    /// Null closes its stdin. A host that is gone takes nothing, and its state says why.
+    pub fn send(&self, line: Value) {
+        let _ = self.outbox.send(line);
+    }
+
+    /// Returns when the process has gone.
+    pub async fn close(&self) {
+        self.send(Value::Null);
+        let _ = self.state.clone().wait_for(|_| false).await;
+    }
+
+    /// A new run's id and its events, which end when the host does.
+    pub fn open_run(&self) -> (String, mpsc::UnboundedReceiver<RunEvent>) {
+        let (id, (sender, events)) = (new_message_id(), mpsc::unbounded_channel());
+        let mut runs = lock(&self.runs);
+        runs.retain(|_, run| !run.is_closed());
+        if !matches!(*self.state.borrow(), State::Failed(_)) {
+            runs.insert(id.clone(), sender);
+        }
+        (id, events)
+    }
+}
+
+async fn supervise(
+    mut child: Child,
+    mut inbox: mpsc::UnboundedReceiver<Value>,
+    state: watch::Sender<State>,
+    runs: Arc<Runs>,
+    outbox: mpsc::WeakUnboundedSender<Value>,
+) {
+    let (Some(mut stdin), Some(stdout)) = (child.stdin.take(), child.stdout.take()) else { return };
+    let writing = async move {
+        while let Some(line) = inbox.recv().await
+            && !line.is_null()
+            && stdin.write_all(format!("{line}\n").as_bytes()).await.is_ok()
+        {}
+        drop(stdin);
+        tokio::time::sleep(EXIT_LIMIT).await;
+    };
+    // Python's fault handler writes its trace to this pipe too.
+    let mut trace = String::new();
+    let reading = async {
+        let mut lines = BufReader::new(stdout).lines();
+        while let Ok(Some(line)) = lines.next_line().await {
+            let new_state = match decode(&line) {
+                Some(Line::Slow { place }) => {
+                    let message = format!(
+                        "{}{place}. If it is stuck there, fix that and press Reload.",
+                        super::STILL_IMPORTING
+                    );
+                    State::Slow(Failure::new("AgentNotLoaded", message))
+                }
+                Some(Line::Ready { name, is_durable }) => State::Ready {
+                    name,
+                    memory: if is_durable {
+                        Memory::Checkpoints
+                    } else {
+                        Memory::Process(new_message_id())
+                    },
+                },
+                Some(Line::NotRunnable(failure)) => State::NotRunnable(failure),
+                Some(Line::Fatal(failure)) => State::Failed(failure),
+                Some(Line::Event { run, event }) => {
+                    let undelivered = match lock(&runs).get(&run) {
+                        Some(run) => run.send(event).err().map(|error| error.0),
+                        None => Some(event),
+                    };
+                    if let (Some(RunEvent::Call(stub)), Some(outbox)) =
+                        (undelivered, outbox.upgrade())
+                    {
+                        let text = "Error: this call did not run, because its turn has ended.";
+                        let _ = outbox
+                            .send(json!({ "type": "result", "ticket": stub.ticket, "text": text }));
+                    }
+                    continue;
+                }
+                None => {
+                    trace.extend([line.as_str(), "\n"]);
+                    continue;
+                }
+            };
+            state.send_replace(new_state);
+        }
+    };
+    // A process that the agent has forked can keep the pipe open after the host has gone.
+    let exited = async {
+        let _ = child.wait().await;
+        tokio::time::sleep(Duration::from_millis(200)).await;
+    };
+    tokio::select! {
+        () = writing => child.signal(Signal::Kill),
+        () = reading => {}
+        () = exited => {}
+    }
+    let status =
+        child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
+    state.send_modify(|state| {
+        if !matches!(state, State::Failed(_) | State::NotRunnable(_)) {
+            *state = State::Failed(crash(&status, &trace));
+        }
+    });
+    lock(&runs).clear();
+}
+
+fn crash(status: &str, trace: &str) -> Failure {
+    let frames = trace.lines().filter_map(|line| line.trim().strip_prefix("File "));
+    let place =
+        frames.min_by_key(|frame| frame.contains("/lib/python") || frame.contains("\\Lib\\"));
+    let place = place.map(|frame| format!(" at {}", frame.replace('"', ""))).unwrap_or_default();
+    Failure::new(
+        "AgentCrashed",
+        format!(
+            "The agent's process ended ({status}){place}. Fix that, then press Reload or send a message."
+        ),
+    )
+}

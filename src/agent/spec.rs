@@ -1,0 +1,77 @@
+//! Which agent the settings name.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::config::{self, Settings};
+use crate::protocol::Failure;
+
+pub const ECHO_DEMO: &str = "langstage_core.demo.stub:graph";
+const TOOL_DEMO: &str = "langstage_core.demo.tools:graph";
+
+pub enum Spec {
+    BuiltIn,
+    EchoDemo,
+    ToolDemo,
+    Graph(Graph),
+}
+
+#[derive(Clone, Serialize)]
+pub struct Graph {
+    /// As the user wrote it.
+    pub spec: String,
+    /// Set if the target is a file, and not a module.
+    file: Option<PathBuf>,
+    target: String,
+    /// The first of these that the module has.
+    attributes: Vec<String>,
+}
+
+/// The target and the attribute of `<target>:<attribute>`. The error is a message for the user.
+pub fn split(spec: &str) -> Result<(&str, &str), String> {
+    let is_name = |name: &str| {
+        name.starts_with(|first: char| !first.is_numeric())
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
+    let parts = spec
+        .trim()
+        .rsplit_once(':')
+        .filter(|(target, attribute)| !target.is_empty() && is_name(attribute));
+    parts.ok_or_else(|| {
+        format!("{spec:?} is not an agent spec. Write file.py:graph or module:graph.")
+    })
+}
+
+impl Spec {
+    /// A spec that is malformed never falls back to another agent.
+    pub fn of(settings: &Settings) -> Result<Self, Failure> {
+        let (target, attributes, base) = match (&settings.agent_spec, &settings.agent_variable) {
+            (Some(spec), _) => {
+                let malformed = |message| {
+                    Failure::new("BadAgentSpec", format!("In {}: {message}", spec.source))
+                };
+                let (target, attribute) = split(&spec.value).map_err(malformed)?;
+                (target, vec![attribute], spec.source.folder())
+            }
+            (None, Some(variable)) => {
+                (settings.agent_module.as_str(), vec![variable.as_str()], None)
+            }
+            (None, None) => (settings.agent_module.as_str(), vec!["agent", "graph"], None),
+        };
+        let names =
+            |spec: &str| attributes.iter().any(|attribute| format!("{target}:{attribute}") == spec);
+        let is_file = target.ends_with(".py") || target.contains(['/', '\\']);
+        Ok(match () {
+            () if names(&format!("{}:agent", config::DEFAULT_AGENT_MODULE)) => Self::BuiltIn,
+            () if names(ECHO_DEMO) => Self::EchoDemo,
+            () if names(TOOL_DEMO) => Self::ToolDemo,
+            () => Self::Graph(Graph {
+                spec: format!("{target}:{}", attributes[0]),
+                file: is_file.then(|| config::path(target, base.unwrap_or(&settings.cwd))),
+                target: target.into(),
+                attributes: attributes.into_iter().map(str::to_owned).collect(),
+            }),
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! Runs the calls of Python's tool stubs, and keeps track of the calls that Python announces.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::turn::OpenCall;
+use super::{Turn, new_message_id, open_calls};
+use crate::protocol::{Event, Step, ToolCall};
+use crate::store::{Attempt, StoreError};
+use crate::tools::{RESULT_BYTES, clip};
+
+const UNKNOWN: &str = "Error: this call was under way when the agent was cut off, so whether it took effect is unknown. Check before you repeat it.";
+
+#[derive(Deserialize)]
+pub struct StubCall {
+    /// Names the answer.
+    pub ticket: u64,
+    name: String,
+    args: Value,
+    /// The same each time that LangGraph runs the node again.
+    key: Option<String>,
+    /// The model's call that led here. It is to a tool of the user's if that calls the stub.
+    call_id: Option<String>,
+    reply: Option<String>,
+    /// The calls ahead of it in the reply, which have all finished or been turned down.
+    #[serde(default)]
+    earlier: Vec<ToolCall>,
+}
+
+pub struct Calls<'a> {
+    turn: &'a Turn<'a>,
+    open: Mutex<Vec<OpenCall>>,
+    announced_at: Mutex<HashMap<String, Instant>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'a> Calls<'a> {
+    /// A resumed turn starts with the calls that its pause left open.
+    pub fn new(turn: &'a Turn<'a>) -> Result<Self, StoreError> {
+        Ok(Self {
+            turn,
+            open: open_calls(turn.log.events_after(turn.seq)?).into(),
+            announced_at: Mutex::default(),
+        })
+    }
+
+    /// Passes over those that are open already, as a resumed graph repeats them.
+    pub fn announce(&self, reply: &str, mut calls: Vec<ToolCall>) -> Result<(), StoreError> {
+        let mut open = lock(&self.open);
+        calls.retain(|call| open.iter().all(|open| open.call.id != call.id));
+        lock(&self.announced_at).extend(calls.iter().map(|call| (call.id.clone(), Instant::now())));
+        open.extend(calls.iter().map(|call| OpenCall {
+            reply: reply.into(),
+            call: call.clone(),
+            title: String::new(),
+        }));
+        self.turn.announce(reply, &calls)
+    }
+
+    /// Records the result of a tool that ran in Python, or that a human answered. That of a stub
+    /// is recorded already.
+    pub fn finish(&self, id: &str, ok: bool, text: &str) -> Result<(), StoreError> {
+        let Some(OpenCall { call, .. }) = self.close(id) else { return Ok(()) };
+        let duration_ms = lock(&self.announced_at)
+            .remove(id)
+            .and_then(|start| start.elapsed().as_millis().try_into().ok());
+        let title = match (self.turn.tools.knows(&call), ok) {
+            (true, _) => format!("{}: not run", self.turn.tools.title(&call)),
+            (false, true) => format!("Called {}", call.name),
+            (false, false) => format!("{} failed", call.name),
+        };
+        let text = clip(&self.turn.tools.mask(text), RESULT_BYTES);
+        self.turn.log.record(vec![Event::ToolResult {
+            id: call.id,
+            name: call.name,
+            ok,
+            text,
+            duration_ms,
+            step: Step { title, ..Step::default() },
+        }])
+    }
+
+    fn close(&self, id: &str) -> Option<OpenCall> {
+        let mut open = lock(&self.open);
+        open.iter().position(|open| open.call.id == id).map(|index| open.remove(index))
+    }
+
+    /// Returns the line that answers the stub. A call that a resumed node repeats gets its first
+    /// result again.
+    pub async fn run(&self, stub: StubCall) -> Result<Value, StoreError> {
+        let (store, thread, ticket) = (self.turn.store(), self.turn.thread, stub.ticket);
+        let key = stub.key.clone();
+        let attempt = key
+            .as_ref()
+            .map(|key| store.begin_call(thread, key, stub.call_id.as_deref()))
+            .transpose()?;
+        let text = match attempt {
+            Some(Attempt::Done(text)) => text,
+            Some(Attempt::Unknown) => UNKNOWN.into(),
+            Some(Attempt::First) | None => {
+                let text = self.run_once(stub).await?;
+                key.map(|key| store.finish_call(thread, &key, &text)).transpose()?;
+                text
+            }
+        };
+        Ok(json!({ "type": "result", "ticket": ticket, "text": text }))
+    }
+
+    async fn run_once(
+        &self,
+        StubCall { name, args, call_id, reply, earlier, .. }: StubCall,
+    ) -> Result<String, StoreError> {
+        let turn = self.turn;
+        if turn.stop.is_cancelled() {
+            return Ok("Error: this call did not run, because the user pressed Stop.".into());
+        }
+        let is_announced = |id: &String| {
+            lock(&self.open).iter().any(|open| open.call.id == *id && open.call.name == name)
+        };
+        let call = ToolCall {
+            id: call_id
+                .filter(is_announced)
+                .unwrap_or_else(|| format!("call_{}", new_message_id())),
+            name,
+            args,
+        };
+        let reply = reply.unwrap_or_else(new_message_id);
+        self.announce(&reply, vec![call.clone()])?;
+        let caller = turn.caller(&reply);
+        for call in &earlier {
+            if !turn.store().was_called(turn.thread, &call.id)? {
+                turn.tools.skip(call, &caller).await;
+            }
+        }
+        let result = turn.tools.call(&call, &caller).await;
+        let Event::ToolResult { text, .. } = &result else {
+            unreachable!("a call gives its result")
+        };
+        let text = text.clone();
+        self.close(&call.id);
+        turn.log.record(vec![result]).map(|()| text)
+    }
+
+    pub fn into_open(self) -> Vec<OpenCall> {
+        self.open.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
