@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 use toml::de::{DeTable, DeValue};
 
+use super::dotenv;
 use super::keys::{KEYS, Key, WITHOUT_EFFECT};
 use super::layers::{Layer, Layers, Source, Sourced};
 
@@ -49,26 +50,18 @@ fn names_strict_key(names: impl Fn(&Key) -> bool) -> bool {
 }
 
 pub fn dotenv(file: &Path, found: &mut Layers) -> Layer {
-    let (text, mut layer) = (read(file, found), Layer::new());
-    for item in dotenvy::from_read_iter(text.as_bytes()) {
-        match item {
-            Ok((name, value)) => {
-                let source = Source::Dotenv { name: name.clone(), file: file.into() };
-                layer.insert(name, Sourced { value, source });
-            }
-            Err(dotenvy::Error::LineParse(part, _)) => {
-                let number = line_at(&text, text.find(part.trim()).unwrap_or_default());
-                let line = text.lines().nth(number - 1).unwrap_or_default();
-                let what = format!(
-                    "{}, line {number}: expected NAME=value, with quotes around a value that has spaces",
-                    file.display()
-                );
-                found.fault(names_strict_key(|key| line.contains(key.env)), what);
-            }
-            Err(error) => found.fault(true, format!("{} cannot be read: {error}", file.display())),
-        }
+    let parsed = dotenv::parse(&read(file, found));
+    for (number, line) in parsed.bad_lines {
+        let what = format!(
+            "{}, line {number}: expected NAME=value, with any quote closed",
+            file.display()
+        );
+        found.fault(names_strict_key(|key| line.contains(key.env)), what);
     }
-    layer
+    let sourced = |(name, value): (String, String)| {
+        (name.clone(), Sourced { value, source: Source::Dotenv { name, file: file.into() } })
+    };
+    parsed.values.into_iter().map(sourced).collect()
 }
 
 pub fn toml(file: &Path, found: &mut Layers) -> Layer {

@@ -1,5 +1,6 @@
 //! Settings, and the layers that they come from.
 
+mod dotenv;
 mod files;
 mod keys;
 mod layers;
