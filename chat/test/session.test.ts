@@ -10,7 +10,7 @@ function setUp({ loaded = true } = {}) {
   const engine = {
     send: vi.fn<(request: ChatRequest) => Promise<void>>(async () => {}),
     cancel: vi.fn(async () => {}),
-    health: vi.fn(async () => ({ ready: true })),
+    health: vi.fn(async () => ({ ready: true, message: 'Ready.' })),
     threads: vi.fn(async () => [{ id: 'first' }]),
     watch: vi.fn()
   };
@@ -125,4 +125,23 @@ test('listeners hear of a burst of text once, and of the end of the turn at once
   await vi.waitFor(() => expect(listener).toHaveBeenCalledOnce());
   deliver([ended()]);
   expect(listener).toHaveBeenCalledTimes(2);
+});
+
+test('a queued message is held at a pause, which it would reject unseen', async () => {
+  const { deliver, submit, sent } = setUp();
+  submit('a', 'b');
+  deliver([started('a'), ended({ status: 'interrupted', actions: [] })]);
+  expect(await sent()).toEqual(['a']);
+});
+
+test('health is checked until a slow import ends, and no longer', async ({ onTestFinished }) => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const { engine, session } = setUp();
+  const slow = { ready: false, message: 'The agent is still being imported, at a.py, line 2.' };
+  engine.health.mockResolvedValueOnce(slow).mockResolvedValueOnce(slow);
+  await session.checkHealth();
+  await vi.runAllTimersAsync();
+  expect(session.state.health?.ready).toBe(true);
+  expect(engine.health).toHaveBeenCalledTimes(3);
 });

@@ -7,6 +7,7 @@ import { useServices, useSession } from './services';
 const LIGHTS: Record<HealthStatus, { state: string; label: string }> = {
   healthy: { state: 'ready', label: 'Ready' },
   needs_setup: { state: 'setup', label: 'Needs setup' },
+  not_runnable: { state: 'setup', label: 'Not runnable' },
   agent_not_loaded: { state: 'down', label: 'Not available' }
 };
 

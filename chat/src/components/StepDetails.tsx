@@ -26,7 +26,7 @@ export function StepDetails({ step: { call, result } }: { step: IStep }): JSX.El
   );
 }
 
-function Output({ text }: { text: string }): JSX.Element {
+export function Output({ text }: { text: string }): JSX.Element {
   const [whole, setWhole] = useState(false);
   const shown = tail(text, whole ? Infinity : OUTPUT_LINES);
   return (
@@ -43,7 +43,7 @@ function Output({ text }: { text: string }): JSX.Element {
   );
 }
 
-function DiffView({ diff }: { diff: Diff }): JSX.Element {
+export function DiffView({ diff }: { diff: Diff }): JSX.Element {
   const [whole, setWhole] = useState(false);
   const lines = useMemo(() => diffLines(diff.hunks), [diff]);
   const shown = whole ? lines : lines.slice(0, DIFF_LINES);

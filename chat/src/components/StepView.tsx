@@ -14,13 +14,15 @@ const SHOWN_FROM_MS = 50;
 interface IStepProps {
   step: IStep;
   running: boolean;
+  /** Its turn waits for the user. */
+  paused: boolean;
 }
 
-export const StepView = memo(function StepView({ step, running }: IStepProps) {
+export const StepView = memo(function StepView({ step, running, paused }: IStepProps) {
   const [open, setOpen] = useState(false);
   const { result, undone, kept } = step;
   const state = result ? (result.ok ? 'ok' : 'failed') : running ? 'running' : 'waiting';
-  const title = result?.step.title ?? step.title;
+  const title = result?.step.title ?? (paused ? onHold(step.title) : step.title);
   const milliseconds = result?.duration_ms ?? 0;
   const diff = result?.step.diff;
   const change = standingChange(step);
@@ -68,6 +70,10 @@ export const StepView = memo(function StepView({ step, running }: IStepProps) {
     </div>
   );
 });
+
+function onHold(title: string): string {
+  return `On hold: ${title.charAt(0).toLowerCase()}${title.slice(1)}`;
+}
 
 function PlaceLink({ step, path }: { step: Step; path: string }): JSX.Element {
   const { host, attempt } = useServices();

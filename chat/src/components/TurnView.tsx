@@ -4,9 +4,12 @@ import { chipsOf } from '../model/context';
 import { undoSummary } from '../model/status';
 import { canUndo, type IProse, type ITurn, runningStep } from '../model/transcript';
 import type { Context } from '../protocol';
+import { Approval } from './Approval';
 import { Chips } from './Chips';
-import { Icon } from './Icon';
+import { Decided } from './Decided';
+import { Disclosure } from './Disclosure';
 import { Markdown } from './Markdown';
+import { Notice, Traceback } from './Remarks';
 import { useServices } from './services';
 import { StepView, UndoButton } from './StepView';
 import { StoredImage } from './StoredImage';
@@ -29,14 +32,22 @@ export const TurnView = memo(function TurnView({ turn, latest }: ITurnProps) {
       </UserMessage>
       {turn.items.map(item =>
         item.kind === 'step' ? (
-          <StepView key={item.seq} step={item} running={item === running} />
+          <StepView key={item.seq} step={item} running={item === running} paused={!!turn.pending} />
         ) : item.kind === 'text' ? (
           <Reply key={item.seq} prose={item} />
+        ) : item.kind === 'notice' ? (
+          <Notice key={item.seq} text={item.text} />
+        ) : item.kind === 'decided' ? (
+          <Decided key={item.seq} decided={item} />
         ) : (
           <Reasoning key={item.seq} prose={item} growing={item === growing} />
         )
       )}
+      {turn.pending && <Approval key={turn.pending.seq} pending={turn.pending} />}
       {turn.outcome ? <Ending turn={turn} latest={latest} /> : !running && <Working />}
+      {turn.forgotten.map(text => (
+        <Notice key={text} text={text} />
+      ))}
     </article>
   );
 });
@@ -83,15 +94,7 @@ const Reasoning = memo(function Reasoning({ prose, growing }: { prose: IProse; g
   const open = chosen ?? growing;
   return (
     <div className="ls-reasoning">
-      <button
-        type="button"
-        className="ls-disclosure"
-        aria-expanded={open}
-        onClick={() => setChosen(!open)}
-      >
-        Reasoning
-        <Icon name="chevron" />
-      </button>
+      <Disclosure label="Reasoning" open={open} onToggle={setChosen} />
       {open && <p dir="auto">{prose.text.trim()}</p>}
     </div>
   );
@@ -107,6 +110,7 @@ function Ending({ turn, latest }: ITurnProps): JSX.Element {
       {outcome?.status === 'failed' && (
         <div className="ls-failure">
           <p>{outcome.message}</p>
+          {outcome.traceback && <Traceback text={outcome.traceback} />}
           {latest && (
             <button type="button" className="ls-button" onClick={() => void session.retry(turn)}>
               Retry

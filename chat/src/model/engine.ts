@@ -1,10 +1,11 @@
-import type { ChatRequest, Health, ThreadSummary, UndoRequest } from '../protocol';
+import type { ChatRequest, Health, ResumeRequest, ThreadSummary, UndoRequest } from '../protocol';
 
 /** The engine's routes. Each rejects with an `Error` whose message is fit to show. */
 export interface IEngine {
   health(): Promise<Health>;
   reload(): Promise<void>;
   send(request: ChatRequest): Promise<void>;
+  decide(request: ResumeRequest): Promise<void>;
   cancel(threadId: string): Promise<void>;
   undo(request: UndoRequest): Promise<void>;
   threads(): Promise<ThreadSummary[]>;

@@ -1,3 +1,5 @@
+import type { Action } from '../protocol';
+import { argumentsOf, headingOf, textOf, verdictsOf } from './actions';
 import { chipsOf } from './context';
 import { count, duration } from './format';
 import type { IStep, Item, ITranscript, ITurn } from './transcript';
@@ -14,7 +16,8 @@ export function exportName(title: string): string {
   return `${[...words.join('-')].slice(0, 60).join('')}.md`;
 }
 
-function turnBlocks({ message, context, images, items, outcome }: ITurn): string[] {
+function turnBlocks(turn: ITurn): string[] {
+  const { message, context, images, items, outcome, pending, forgotten } = turn;
   const sent = chipsOf(context).map(chip => chip.label);
   if (images.length > 0) {
     sent.push(count(images.length, 'image'));
@@ -26,7 +29,10 @@ function turnBlocks({ message, context, images, items, outcome }: ITurn): string
     '## Agent',
     ...items.flatMap(itemBlocks),
     outcome?.status === 'cancelled' && '*Stopped.*',
-    outcome?.status === 'failed' && `**Failed:** ${escape(outcome.message)}`
+    outcome?.status === 'failed' && `**Failed:** ${escape(outcome.message)}`,
+    outcome?.status === 'failed' && !!outcome.traceback && fence(outcome.traceback, 'text'),
+    ...(pending?.actions.flatMap(actionBlocks) ?? []),
+    ...forgotten.map(quote)
   ].filter(block => block !== false);
 }
 
@@ -38,7 +44,26 @@ function itemBlocks(item: Item): string[] {
       return [quote(`Reasoning: ${item.text}`)];
     case 'step':
       return stepBlocks(item);
+    case 'notice':
+      return [quote(item.text)];
+    case 'decided':
+      return verdictsOf(item).flatMap(({ label, subject, message, edits }) => [
+        `**${escape(label)}:** ${escape(subject)}`,
+        ...(message ? [quote(message)] : []),
+        ...edits.map(({ name, text }) => fence(`${name}: ${text}`, 'text'))
+      ]);
   }
+}
+
+function actionBlocks(action: Action): string[] {
+  const [text, diff] = [textOf(action), action.preview?.diff];
+  return [
+    `**Waiting for you:** ${escape(headingOf(action))}`,
+    ...(text ? [quote(text)] : []),
+    ...(diff
+      ? [fence(diff.hunks, 'diff')]
+      : argumentsOf(action).map(({ name, text }) => fence(`${name}: ${text}`, 'text')))
+  ];
 }
 
 function stepBlocks({ title, result, undone }: IStep): string[] {

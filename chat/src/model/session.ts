@@ -4,6 +4,10 @@ import type { IEngine } from './engine';
 import { Store } from './store';
 import { EMPTY_TRANSCRIPT, isRunning, type ITranscript, type ITurn, reduce } from './transcript';
 
+/** How the engine begins a health message that will change by itself. */
+const STILL_IMPORTING = 'The agent is still being imported';
+const RECHECK_MS = 1000;
+
 /** A message as the user wrote it. */
 export interface IDraft {
   readonly message: string;
@@ -196,10 +200,15 @@ export class ChatSession extends Store<ISessionState> {
     }));
     if (check === this._lastHealthCheck) {
       this.update({ health });
+      if (health.message.startsWith(STILL_IMPORTING)) {
+        setTimeout(() => check === this._lastHealthCheck && void this.checkHealth(), RECHECK_MS);
+      }
     }
   }
 
   async reloadAgent(): Promise<void> {
+    // An answer still on its way is about the agent that is being replaced.
+    this._lastHealthCheck++;
     this.update({ health: null });
     await this.attempt(() => this.engine.reload());
     await this.checkHealth();

@@ -1,5 +1,6 @@
+import { headingOf, questionOf, verdictsOf } from './actions';
 import { count } from './format';
-import { type ITranscript, type ITurn, runningStep, stepsOf } from './transcript';
+import { type Item, type ITranscript, type ITurn, runningStep, stepsOf } from './transcript';
 
 /** What undo has done to a turn, or null if it has not touched it. */
 export function undoSummary(turn: ITurn): string | null {
@@ -23,15 +24,32 @@ export function announcement(before: ITranscript, after: ITranscript): string | 
   if (!turn || before === after) {
     return null;
   }
-  if (!turn.outcome) {
-    return runningStep(turn)?.title ?? 'Working';
-  }
-  const earlier = before.turns.at(-1);
-  if (earlier?.seq === turn.seq && earlier.outcome) {
+  const earlier = before.turns[after.turns.length - 1];
+  if (earlier?.outcome && earlier.outcome === turn.outcome) {
+    if (earlier.forgotten !== turn.forgotten) {
+      return turn.forgotten.at(-1) ?? null;
+    }
     const touched = after.turns.find((each, index) => each !== before.turns[index]);
     return touched ? undoSummary(touched) : null;
   }
-  switch (turn.outcome.status) {
+  return [...turn.items.slice(earlier?.items.length).flatMap(remarks), progress(turn)].join(' ');
+}
+
+function remarks(item: Item): string[] {
+  if (item.kind === 'decided') {
+    return verdictsOf(item).map(({ label, subject }) => `${label}: ${subject}.`);
+  }
+  return item.kind === 'notice' ? [item.text] : [];
+}
+
+function progress(turn: ITurn): string {
+  switch (turn.outcome?.status) {
+    case undefined:
+      return runningStep(turn)?.title ?? 'Working';
+    case 'interrupted': {
+      const subjects = turn.outcome.actions.map(action => questionOf(action) ?? headingOf(action));
+      return `Waiting for you: ${subjects.join('; ')}`;
+    }
     case 'cancelled':
       return 'Stopped';
     case 'failed':

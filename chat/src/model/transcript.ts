@@ -1,4 +1,4 @@
-import type { Context, Event, Logged, Outcome, ToolCall } from '../protocol';
+import type { Action, Context, Decision, Event, Logged, Outcome, ToolCall } from '../protocol';
 
 type EventOf<Type> = Extract<Event, { type: Type }>;
 
@@ -23,7 +23,28 @@ export interface IStep {
   readonly kept: string | null;
 }
 
-export type Item = IProse | IStep;
+export interface INotice {
+  readonly kind: 'notice';
+  readonly seq: number;
+  readonly text: string;
+}
+
+/** A pause that is over. It has no decisions if the agent forgot it first. */
+export interface IDecided {
+  readonly kind: 'decided';
+  readonly seq: number;
+  readonly actions: readonly Action[];
+  readonly decisions: readonly Decision[];
+}
+
+/** A pause that waits for the user. */
+export interface IPending {
+  /** Of its `turn_ended`. */
+  readonly seq: number;
+  readonly actions: readonly Action[];
+}
+
+export type Item = IProse | IStep | INotice | IDecided;
 
 /** A user's message and all that the agent did about it. */
 export interface ITurn {
@@ -36,6 +57,9 @@ export interface ITurn {
   readonly items: readonly Item[];
   /** Null while it runs. */
   readonly outcome: Outcome | null;
+  readonly pending: IPending | null;
+  /** What the agent has lost since this turn ended. */
+  readonly forgotten: readonly string[];
 }
 
 export interface ITranscript {
@@ -93,7 +117,8 @@ function nextTurns(turns: readonly ITurn[], { seq, at, event }: Logged): readonl
   switch (event.type) {
     case 'turn_started': {
       const { message, context, images } = event;
-      return [...turns, { seq, at, message, context, images, items: [], outcome: null }];
+      const blank = { items: [], outcome: null, pending: null, forgotten: [] };
+      return [...turns, { seq, at, message, context, images, ...blank }];
     }
     case 'text':
     case 'reasoning':
@@ -113,14 +138,34 @@ function nextTurns(turns: readonly ITurn[], { seq, at, event }: Logged): readonl
     }
     case 'tool_result':
       return changeLast(({ items }) => ({ items: withResult(items, event) }));
-    case 'turn_ended':
-      return changeLast(() => ({ outcome: event.outcome }));
+    case 'notice':
+      return changeLast(({ items }) => ({
+        items: [...items, { kind: 'notice', seq, text: event.text }]
+      }));
+    case 'turn_ended': {
+      const { outcome } = event;
+      const pending = outcome.status === 'interrupted' ? { seq, actions: outcome.actions } : null;
+      return changeLast(() => ({ outcome, pending }));
+    }
+    case 'resumed':
+      return changeLast(turn => ({ ...settled(turn, event.decisions), outcome: null }));
+    case 'forgotten':
+      return changeLast(turn => ({
+        ...settled(turn, []),
+        forgotten: [...new Set([...turn.forgotten, event.text])]
+      }));
     case 'undone':
       return turns.map(turn => withUndo(turn, event));
     default:
       // A page that stays open across an upgrade can meet events that it does not know.
       return turns;
   }
+}
+
+function settled({ items, pending }: ITurn, decisions: readonly Decision[]): Partial<ITurn> {
+  return pending
+    ? { pending: null, items: [...items, { kind: 'decided', ...pending, decisions }] }
+    : {};
 }
 
 function withProse(

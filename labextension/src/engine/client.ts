@@ -1,6 +1,13 @@
 import { URLExt } from '@jupyterlab/coreutils';
 import { ServerConnection } from '@jupyterlab/services';
-import type { ChatRequest, Health, IEngine, ThreadSummary, UndoRequest } from '@langstage/chat';
+import type {
+  ChatRequest,
+  Health,
+  IEngine,
+  ResumeRequest,
+  ThreadSummary,
+  UndoRequest
+} from '@langstage/chat';
 
 import type { EngineSocket } from './socket';
 
@@ -21,6 +28,10 @@ export class EngineClient implements IEngine {
 
   send(request: ChatRequest): Promise<void> {
     return this._post('send', request);
+  }
+
+  decide(request: ResumeRequest): Promise<void> {
+    return this._post('decide', request);
   }
 
   cancel(threadId: string): Promise<void> {

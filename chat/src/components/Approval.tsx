@@ -1,0 +1,98 @@
+import React, { useLayoutEffect, useRef, useState } from 'react';
+
+import { describeError } from '../model/session';
+import type { IPending } from '../model/transcript';
+import type { Decision } from '../protocol';
+import { ActionCard } from './ActionCard';
+import type { FormKind } from './DecisionForm';
+import { useServices } from './services';
+
+type Choices = readonly (Decision | undefined)[];
+
+/** A card for each action of a pause. The last choice sends them all. */
+export function Approval({ pending: { seq, actions } }: { pending: IPending }): JSX.Element {
+  const { session } = useServices();
+  const group = useRef<HTMLDivElement>(null);
+  const [choices, setChoices] = useState<Choices>(() => actions.map(() => undefined));
+  const [forms, setForms] = useState<(FormKind | null)[]>(() => actions.map(() => null));
+  const [sent, setSent] = useState(false);
+  const [error, setError] = useState<string | null>(null);
+
+  // The cards go once the turn resumes, and would take the keyboard's place with them.
+  useLayoutEffect(() => {
+    const node = group.current;
+    return () => {
+      if (node?.contains(document.activeElement)) {
+        node.closest<HTMLElement>('.ls-turn')?.focus({ preventScroll: true });
+      }
+    };
+  }, []);
+
+  /** Returns whether the choices were only noted. The last is not, as it may be refused. */
+  const choose = (next: Choices): boolean => {
+    const decisions = next.filter(choice => choice !== undefined);
+    if (sent) {
+      return false;
+    }
+    setError(null);
+    if (decisions.length < actions.length) {
+      setChoices(next);
+      return true;
+    }
+    setSent(true);
+    session.engine
+      .decide({ thread_id: session.state.threadId, pause: seq, decisions })
+      .catch((refusal: unknown) => {
+        setError(describeError(refusal));
+        setSent(false);
+      });
+    return false;
+  };
+
+  const made = choices.filter(Boolean).length;
+  const several = actions.length > 1;
+  return (
+    <div
+      ref={group}
+      className="ls-approval"
+      role="group"
+      aria-label="Waiting for you"
+      aria-busy={sent}
+    >
+      {actions.map((action, index) => (
+        <ActionCard
+          key={index}
+          action={action}
+          choice={choices[index]}
+          form={forms[index] ?? null}
+          onForm={form => setForms(forms.map((old, at) => (at === index ? form : old)))}
+          onChoose={choice => choose(choices.map((old, at) => (at === index ? choice : old)))}
+        />
+      ))}
+      {error !== null && (
+        <p className="ls-refusal" role="alert">
+          {error}
+        </p>
+      )}
+      {several && (
+        <div className="ls-tally">
+          <span role="status">
+            {made} of {actions.length} decided
+          </span>
+          {actions.every(({ allowed }, index) => choices[index] ?? allowed.includes('approve')) && (
+            <button
+              type="button"
+              className="ls-button ls-primary"
+              // It would approve the original of an action that is being edited.
+              disabled={forms.some(Boolean)}
+              onClick={() => choose(choices.map(choice => choice ?? { type: 'approve' }))}
+            >
+              {made > 0 ? 'Approve the rest' : 'Approve all'}
+            </button>
+          )}
+        </div>
+      )}
+      <p className="ls-remark">A new message rejects {several ? 'all of these' : 'this'}.</p>
+    </div>
+  );
+}
