@@ -25,16 +25,24 @@ OFFLINE = {
     "DO_NOT_TRACK": "1",
 }
 
+SMALL_GRAPH = """\
+from langchain_core.messages import AIMessage
+from langgraph.graph import START, MessagesState, StateGraph
+
+def shout(state):
+    return {"messages": [AIMessage(state["messages"][-1].content.upper())]}
+
+graph = StateGraph(MessagesState).add_node(shout).add_edge(START, "shout").compile()
+"""
+
 
 def time_command(
-    account: Account, args: list[str], expected: str, env: dict[str, str] | None = None
+    account: Account, command: list[str | Path], expected: str, env: dict[str, str] | None = None
 ) -> float:
     """Time a whole process. One that fails, or prints the wrong thing, stops the benchmark."""
     variables = account.environment(env)
     began = time.perf_counter()
-    finished = subprocess.run(
-        [account.command, *args], cwd=account.workspace, env=variables, capture_output=True
-    )
+    finished = subprocess.run(command, cwd=account.workspace, env=variables, capture_output=True)
     seconds = time.perf_counter() - began
     if finished.returncode != 0 or expected.encode() not in finished.stdout:
         raise SystemExit(f"Unexpected result: {finished}")
@@ -42,15 +50,30 @@ def time_command(
 
 
 def demo_ask(account: Account, lab: Lab) -> float:
-    return time_command(account, ["--demo", "--ask", "hello"], "You said: hello")
+    return time_command(account, [account.command, "--demo", "--ask", "hello"], "You said: hello")
+
+
+def graph_ask(account: Account, lab: Lab) -> float:
+    (account.workspace / "small.py").write_text(SMALL_GRAPH)
+    return time_command(account, [account.command, "-a", "small.py:graph", "--ask", "hi"], "HI")
+
+
+def graph_import(account: Account) -> float:
+    """The floor for `graph_ask`: Python runs the file, and does nothing with its graph."""
+    (account.workspace / "small.py").write_text(SMALL_GRAPH)
+    return time_command(account, [account.python, "small.py"], "")
 
 
 def check_connection(account: Account, lab: Lab) -> float:
     server = {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
-    return time_command(account, ["--check-connection"], "[ ok ]", server)
+    return time_command(account, [account.command, "--check-connection"], "[ ok ]", server)
 
 
-TIMINGS = {"--demo --ask": demo_ask, "--check-connection": check_connection}
+TIMINGS = {
+    "--demo --ask": demo_ask,
+    "--check-connection": check_connection,
+    "-a file.py:graph --ask": graph_ask,
+}
 
 
 def print_row(name: str, ours: str, peer: str = "", ratio: str = "") -> None:
@@ -64,7 +87,9 @@ def compare(ours: Account, peer: Account, lab: Lab, runs: int) -> None:
         # The two take turns, so that both meet the same load. The first round warms caches.
         _, *rounds = [(measure(ours, lab), measure(peer, lab)) for _ in range(runs + 1)]
         mine, theirs = (1000 * statistics.median(times) for times in zip(*rounds, strict=True))
-        print_row(name, f"{mine:.1f} ms", f"{theirs:.1f} ms", f"{theirs / mine:.0f}x")
+        print_row(name, f"{mine:.1f} ms", f"{theirs:.1f} ms", f"{theirs / mine:.1f}x")
+    floor = 1000 * statistics.median(graph_import(ours) for _ in range(runs))
+    print_row("  importing that file", f"{floor:.1f} ms")
     if not lab.health()["agent_loaded"]:
         raise SystemExit(f"The engine is not running: {lab.stderr}")
     print_row("idle engine, resident", f"{lab.engine().memory_info().rss / 1e6:.1f} MB")
