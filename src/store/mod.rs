@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior};
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
@@ -96,8 +97,11 @@ fn connect(folder: &Path) -> std::result::Result<Connection, Box<dyn std::error:
 
     let mut connection = Connection::open(folder.join("state.db"))?;
     connection.busy_timeout(Duration::from_secs(10))?;
+    // Folding the log in on each exit would wait on the disk for longer than a short turn takes.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     connection.execute_batch(
-        "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_mode = WAL;",
+        "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_mode = WAL;
+         PRAGMA wal_autocheckpoint = 250; PRAGMA journal_size_limit = 0;",
     )?;
     match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
         0 => {
