@@ -201,7 +201,7 @@ def test_an_unparseable_file_is_noted_and_passed_over(account, toml, global_toml
         ("langstage.toml", "[agent]\nspec = 3"),
         ("langstage.toml", '[agent]\nspec = "mine.py"'),
         ("langstage.toml", "[jupyter]\ntoken = hunter2"),
-        (".env", "A=1\nLANGSTAGE_JUPYTER_TOKEN=hunter2 and more"),
+        (".env", 'A=1\nLANGSTAGE_JUPYTER_TOKEN="hunter2'),
     ],
 )
 def test_a_fault_in_the_agent_or_the_token_stops_a_launch(account, model, name, text):
