@@ -111,8 +111,7 @@ exit 1
 
 $ --verify -a missing.py:graph
 exit 1
-1| [fail] FileNotFoundError: there is no agent file <workspace>/missing.py. Fix that, then press \
-Reload or try again.
+1| [fail] FileNotFoundError: there is no agent file <workspace>/missing.py. Fix that and try again.
 
 $ --verify
 exit 1
@@ -127,8 +126,7 @@ exit 0
 
 $ --serve-check -a missing.py:graph
 exit 1
-1| [fail] FileNotFoundError: there is no agent file <workspace>/missing.py. Fix that, then press \
-Reload or try again.
+1| [fail] FileNotFoundError: there is no agent file <workspace>/missing.py. Fix that and try again.
 
 $ --ask
 exit 64
@@ -217,11 +215,12 @@ def test_check_connection_tells_its_outcomes_apart(account, lab):
 
     assert [verdict.replace("http://127.0.0.1:<port>", "<url>") for verdict in verdicts] == [
         "exit 0\n1| [ ok ] The Jupyter server at <url> answers, takes the token and allows writes.",
-        "exit 1\n1| [fail] the Jupyter server at <url> rejected the token. Set "
+        "exit 1\n1| [fail] The Jupyter server at <url> rejected the token. Set "
         "LANGSTAGE_JUPYTER_TOKEN to the one that `jupyter server list` shows.",
-        "exit 1\n1| [fail] <url>/team answers, but not as a Jupyter server (HTTP 404). Check the "
+        "exit 1\n1| [fail] The address <url>/team answers, but not as a Jupyter server "
+        "(HTTP 404). Check the "
         "port in LANGSTAGE_JUPYTER_SERVER_URL, and that it ends with the server's base_url.",
-        "exit 1\n1| [fail] the Jupyter server at <url> is unreachable (<cause>). Start it, correct "
+        "exit 1\n1| [fail] The Jupyter server at <url> is unreachable (<cause>). Start it, correct "
         "LANGSTAGE_JUPYTER_SERVER_URL, or unset that to work without a server.",
     ]
 
@@ -238,7 +237,7 @@ def test_a_launch_prints_its_banner_and_ctrl_c_exits_0(account, launch):
     assert re.sub(r"<bin>/\S+", "<python>", masked(lab.stdout, account)) == textwrap.dedent("""\
         langstage-jupyter <version>
           URL        http://localhost:<port>
-          Token      ********
+          Token      ******** (`jupyter server list` shows it)
           Folder     <workspace>
           Agent      Demo Agent (from agent.spec in <workspace>/langstage.toml, line 3)
           Command    <python> -m jupyterlab --ServerApp.port=<port> --ServerApp.port_retries=0 \

@@ -272,6 +272,10 @@ cell_index: number | null,
  */
 change: number | null, diff: Diff | null, 
 /**
+ * What to show in place of the result's text, which also has words meant for the model.
+ */
+output?: string, 
+/**
  * The cell's plots, as ids for the `image` route.
  */
 images: Array<string>, 

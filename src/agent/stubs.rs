@@ -72,7 +72,8 @@ impl<'a> Calls<'a> {
             .remove(id)
             .and_then(|start| start.elapsed().as_millis().try_into().ok());
         let title = match (self.turn.tools.knows(&call), ok) {
-            (true, _) => format!("{}: not run", self.turn.tools.title(&call)),
+            (true, true) => format!("Answered in place of {}", call.name),
+            (true, false) => format!("{}: not run", self.turn.tools.title(&call)),
             (false, true) => format!("Called {}", call.name),
             (false, false) => format!("{} failed", call.name),
         };

@@ -43,7 +43,11 @@ fn banner(launch: &Launch, settings: &Settings) {
     say(format_args!("  URL        {url}"));
     say(format_args!(
         "  Token      {}",
-        if token.is_empty() { "none: authentication is off" } else { "********" }
+        if token.is_empty() {
+            "none: authentication is off"
+        } else {
+            "******** (`jupyter server list` shows it)"
+        }
     ));
     // Someone on a remote machine has no other way to learn a generated token. A log never gets it.
     if launch.is_token_generated && io::stdout().is_terminal() {

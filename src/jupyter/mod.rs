@@ -38,7 +38,7 @@ pub enum ServerError {
     )]
     TokenRejected { url: String },
     #[error(
-        "{url} answers, but not as a Jupyter server ({detail}). Check the port in \
+        "the address {url} answers, but not as a Jupyter server ({detail}). Check the port in \
          LANGSTAGE_JUPYTER_SERVER_URL, and that it ends with the server's base_url"
     )]
     NotJupyter { url: String, detail: String },
@@ -56,7 +56,9 @@ impl ServerError {
 
 impl From<ServerError> for Failure {
     fn from(error: ServerError) -> Self {
-        Self::new("JupyterServerError", format!("{error}."))
+        let mut sentence = format!("{error}.");
+        sentence[..1].make_ascii_uppercase();
+        Self::new("JupyterServerError", sentence)
     }
 }
 

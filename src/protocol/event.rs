@@ -96,6 +96,10 @@ pub struct Step {
     #[ts(type = "number | null")]
     pub change: Option<i64>,
     pub diff: Option<Diff>,
+    /// What to show in place of the result's text, which also has words meant for the model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub output: Option<String>,
     /// The cell's plots, as ids for the `image` route.
     pub images: Vec<String>,
     /// What the user should know, such as that a notebook was left unsaved.

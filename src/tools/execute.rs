@@ -87,11 +87,9 @@ impl Tool for ExecuteCell {
         let (title, problem) = describe(&finished.ending, place + 1, seconds);
         (call.step.title, call.ok) = (title, finished.ending == Ending::Ok);
         let count = outputs.execution_count.map_or(" ".into(), |count| count.to_string());
-        let report = format!(
-            "Cell [{place}] In[{count}] of {}:\n{}{news}",
-            start.path,
-            render::outputs(&list)
-        );
+        let shown = render::outputs(&list);
+        let report = format!("Cell [{place}] In[{count}] of {}:\n{shown}{news}", start.path);
+        call.step.output = (problem.is_none() && stored.is_ok()).then_some(shown);
         match (problem, stored) {
             (None, Ok(())) => Ok(report),
             (Some(problem), _) if !has_run => refuse(problem),

@@ -137,6 +137,7 @@ impl Tools {
         let mut text = result.unwrap_or_else(|error| format!("Error: {error}"));
         step.notes.iter().for_each(|note| text.extend(["\nNote: ", note]));
         let text = self.mask(&text);
+        step.output = step.output.map(|output| self.mask(&output));
         let duration_ms = u64::try_from(started.elapsed().as_millis()).ok();
         Event::ToolResult {
             id: request.id.clone(),

@@ -100,7 +100,8 @@ def test_a_graph_in_a_plain_script_keeps_the_models_order(account, model):
         """
 from langchain.agents import create_agent
 from langchain_anthropic import ChatAnthropic
-create_agent(ChatAnthropic(model="scripted", streaming=True), NOTEBOOK_TOOLS).invoke({"messages": ["Go ahead."]})
+model = ChatAnthropic(model="scripted", streaming=True)
+create_agent(model, NOTEBOOK_TOOLS).invoke({"messages": ["Go ahead."]})
 """,
     )
     assert notebook.sources == [str(n) for n in range(10)]

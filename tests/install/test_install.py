@@ -62,7 +62,13 @@ def test_one_wheel_holds_every_part(wheel):
         assert len([name for name in names if part in name and not name.endswith(".txt")]) == 1
     assert not [name for name in names if "node_modules" in name or "__pycache__" in name]
     required = re.findall(r"^Requires-Dist: ([\w-]+)", metadata, re.MULTILINE)
-    assert sorted(required) == ["ipykernel", "jupyter-server", "jupyterlab"]
+    assert sorted(required) == [
+        "ipykernel",
+        "jupyter-server",
+        "jupyterlab",
+        "langgraph",
+        "langgraph-checkpoint-sqlite",
+    ]
 
 
 def from_wheel(request, tmp_path):
@@ -104,6 +110,8 @@ def test_a_fresh_install_does_the_main_job(request, tmp_path, model, launch, pag
     venv.create(scripts.parent, with_pip=True, symlinks=True)
     install = [scripts / "pip", "install", "--quiet", "--no-compile", requirement]
     subprocess.run(install, cwd=tmp_path, env=os.environ | variables, check=True)
+    # Only a user's own graph needs it.
+    shutil.rmtree(next(scripts.parent.glob("lib/*/site-packages/langgraph")))
     terminal, browser = (
         Account(tmp_path / name, model.environment() | {"PATH": os.defpath}, scripts)
         for name in ["terminal", "browser"]

@@ -18,7 +18,7 @@ export function StepDetails({ step: { call, result } }: { step: IStep }): JSX.El
   return (
     <>
       {diff?.hunks && <DiffView diff={diff} />}
-      {(!diff?.hunks || !result.ok) && <Output text={result.text} />}
+      {(!diff?.hunks || !result.ok) && <Output text={result.step.output ?? result.text} />}
       {images.map((id, index) => (
         <StoredImage key={index} id={id} alt={`Plot from: ${title}`} />
       ))}

@@ -30,7 +30,7 @@ def main() -> None:
         channel.handle = server.handle
         server.serve()
     except BaseException as error:
-        fix = "Fix that, then press Reload or try again."
+        fix = "Fix that and try again."
         channel.send({"type": "fatal", **places.failure(error, setup["debug"], fix)})
     _leave()
 

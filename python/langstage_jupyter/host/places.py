@@ -34,7 +34,8 @@ def of_thread(thread: threading.Thread) -> str:
 
 
 def of_task(task: "asyncio.Task[Any]") -> str:
-    frames, awaited = [], task.get_coro()
+    frames = []
+    awaited: Any = task.get_coro()
     while frame := getattr(awaited, "cr_frame", None):
         frames.append((frame, frame.f_lineno))
         awaited = getattr(awaited, "cr_await", None)

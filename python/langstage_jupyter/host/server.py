@@ -90,11 +90,15 @@ class Server:
         if notice := self._whereabouts(running):
             running.relay.send({"type": "notice", "text": notice})
         taken = threading.Event()
-        self._loop.call_soon_threadsafe(
-            lambda: (running.task and running.task.cancel(), taken.set())
-        )
+
+        def cancel() -> None:
+            taken.set()
+            if running.task:
+                running.task.cancel()
+
+        self._loop.call_soon_threadsafe(cancel)
         if not taken.wait(_BLOCKED_SECONDS):
-            signal_main_thread()
+            _signal_main_thread()
 
     def _break_in(self, *_: object) -> None:
         """Frees the loop from blocking code in an async node, if that is of a stopped run."""
@@ -119,7 +123,7 @@ class Server:
         )
 
 
-def signal_main_thread() -> None:
+def _signal_main_thread() -> None:
     """Only a signal to that very thread ends a sleep in it. Windows wakes it on any SIGINT."""
     if hasattr(signal, "pthread_kill"):
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)

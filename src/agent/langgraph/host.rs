@@ -220,8 +220,6 @@ fn crash(status: &str, trace: &str) -> Failure {
     let place = place.map(|frame| format!(" at {}", frame.replace('"', ""))).unwrap_or_default();
     Failure::new(
         "AgentCrashed",
-        format!(
-            "The agent's process ended ({status}){place}. Fix that, then press Reload or send a message."
-        ),
+        format!("The agent's process ended ({status}){place}. Fix that and try again."),
     )
 }
