@@ -1,7 +1,6 @@
 """Time from the model's edit call until the edit is painted, in an open notebook of 200 cells.
 
-The floor is the same edit made directly in the page: what JupyterLab needs to draw it. Run this
-with the Python that the product is installed in, and `tests` on `PYTHONPATH`.
+The floor is the same edit made directly in the page: what JupyterLab needs to draw it.
 """
 
 import argparse

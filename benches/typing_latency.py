@@ -1,25 +1,18 @@
-"""Keystroke-to-paint latency in Chromium, idle and while a thread of 1,000 messages streams.
-
-Run it with the Python that the product is installed in, and `tests` on `PYTHONPATH`.
-"""
+"""Keystroke-to-paint latency in Chromium, idle and while a thread of 1,000 messages streams."""
 
 import argparse
-import os
 import random
-import shutil
 import statistics
-import tempfile
 import time
-from pathlib import Path
 
-from playwright.sync_api import Locator, expect, sync_playwright
+from playwright.sync_api import Locator, expect
 
-from support.account import Account
 from support.lab import Lab
 from support.model import Hold, ScriptedModel
 from support.notebooks import Notebook
 from support.replies import words
 from support.sidebar import Sidebar
+from support.stage import lab_in_chromium
 
 WORDS_A_SECOND = 100
 
@@ -120,23 +113,9 @@ def main() -> None:
     parser.add_argument("--messages", type=int, default=1000)
     parser.add_argument("--keys", type=int, default=150, help="keystrokes for each row")
     args = parser.parse_args()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ScriptedModel() as model,
-        sync_playwright() as playwright,
-    ):
-        lab = Lab(Account(Path(folder), model.environment()))
-        try:
-            browser = playwright.chromium.launch(
-                executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"),
-                args=["--disable-gpu", "--disable-background-networking"],
-            )
-            expect.set_options(timeout=30_000)
-            page = browser.new_page(viewport={"width": 1400, "height": 900})
-            measure(Sidebar(page), lab.wait_until_serving(), model, args.messages, args.keys)
-        finally:
-            lab.stop()
-            model.shutdown()
+    expect.set_options(timeout=30_000)
+    with lab_in_chromium() as (page, lab, model):
+        measure(Sidebar(page), lab, model, args.messages, args.keys)
 
 
 if __name__ == "__main__":
