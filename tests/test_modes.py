@@ -128,6 +128,11 @@ $ --serve-check -a missing.py:graph
 exit 1
 1| [fail] FileNotFoundError: there is no agent file <workspace>/missing.py. Fix that and try again.
 
+$ --demo --ask Analyse sales.csv
+exit 64
+2| ERROR: "sales.csv" has no meaning without JupyterLab. Check its spelling, and put quotes around \
+the prompt.
+
 $ --ask
 exit 64
 2| ERROR: --ask needs a value. Write --ask=VALUE for one that starts with a dash.

@@ -44,7 +44,12 @@ class Channel:
             self.send_event(run, request)
         else:
             self.send(request)
-        return answer.result()
+        try:
+            return answer.result()
+        except KeyboardInterrupt:
+            if not run:
+                self.send({"type": "stop", "ticket": ticket})
+            raise
 
     def receive(self) -> Line | None:
         data = self._incoming.readline()

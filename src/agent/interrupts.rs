@@ -155,6 +155,16 @@ pub fn rejections(pause: &Pause, reason: &str) -> Vec<Decision> {
     vec![rejection; pause.actions.len()]
 }
 
+/// Whether the graph is known to read a rejection as one. Code such as `if interrupt("Sure?")`
+/// would take any answer for a yes.
+pub fn understands_rejection(pause: &Pause) -> bool {
+    let is_structured = |interrupt: &Interrupt| {
+        read(interrupt).form != Form::HandWritten || interrupt.value[0].get("config").is_some()
+    };
+    pause.interrupts.iter().all(is_structured)
+        && pause.actions.iter().all(|action| action.allowed.contains(&DecisionKind::Reject))
+}
+
 /// The value that each interrupt resumes with, by its id. A decision that would make the graph
 /// raise, and so lose the pause, is refused here with the reason.
 pub fn answers(pause: &Pause, decisions: &[Decision]) -> Result<Map<String, Value>, String> {

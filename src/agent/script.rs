@@ -1,12 +1,26 @@
 //! A Python script that calls the tool stubs, as an agent with one turn that lasts until it exits.
 
+use std::collections::HashMap;
+
 use async_trait::async_trait;
 use futures::stream::{FuturesUnordered, StreamExt};
+use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio_util::sync::CancellationToken;
 
 use super::stubs::{Calls, StubCall};
 use super::{Agent, Turn};
 use crate::protocol::{Failure, Health, Pause, decode};
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Line {
+    Call(StubCall),
+    /// Ctrl-C has ended the wait for this call.
+    Stop {
+        ticket: u64,
+    },
+}
 
 /// Takes calls from stdin and answers on stdout.
 pub struct Script;
@@ -21,14 +35,24 @@ impl Agent for Script {
         let calls = Calls::new(turn)?;
         let (mut lines, mut answers) =
             (BufReader::new(tokio::io::stdin()).lines(), tokio::io::stdout());
-        let (mut running, mut has_left) = (FuturesUnordered::new(), false);
+        let (mut running, mut stops, mut has_left) =
+            (FuturesUnordered::new(), HashMap::new(), false);
         loop {
             tokio::select! {
                 line = lines.next_line(), if !has_left => match line {
-                    Ok(Some(line)) => running.extend(decode::<StubCall>(&line).map(|stub| calls.run(stub))),
+                    Ok(Some(line)) => match decode(&line) {
+                        Some(Line::Call(stub)) => {
+                            let (calls, ticket, stop) = (&calls, stub.ticket, turn.stop.child_token());
+                            stops.insert(ticket, stop.clone());
+                            running.push(async move { (ticket, calls.run(stub, &stop).await) });
+                        }
+                        Some(Line::Stop { ticket }) => stops.get(&ticket).into_iter().for_each(CancellationToken::cancel),
+                        None => return Err(Failure::new("BadCall", "A stub's call cannot be read. Reinstall langstage-jupyter.")),
+                    },
                     _ => has_left = true,
                 },
-                Some(answer) = running.next() => {
+                Some((ticket, answer)) = running.next() => {
+                    stops.remove(&ticket);
                     has_left |= answers.write_all(format!("{}\n", answer?).as_bytes()).await.and(answers.flush().await).is_err();
                 }
                 () = turn.stop.cancelled(), if !has_left => has_left = true,

@@ -6,12 +6,13 @@ use std::time::Instant;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
 
 use super::turn::OpenCall;
 use super::{Turn, new_message_id, open_calls};
 use crate::protocol::{Event, Step, ToolCall};
 use crate::store::{Attempt, StoreError};
-use crate::tools::{RESULT_BYTES, clip};
+use crate::tools::{Caller, RESULT_BYTES, clip};
 
 const UNKNOWN: &str = "Error: this call was under way when the agent was cut off, so whether it took effect is unknown. Check before you repeat it.";
 
@@ -95,7 +96,7 @@ impl<'a> Calls<'a> {
 
     /// Returns the line that answers the stub. A call that a resumed node repeats gets its first
     /// result again.
-    pub async fn run(&self, stub: StubCall) -> Result<Value, StoreError> {
+    pub async fn run(&self, stub: StubCall, stop: &CancellationToken) -> Result<Value, StoreError> {
         let (store, thread, ticket) = (self.turn.store(), self.turn.thread, stub.ticket);
         let key = stub.key.clone();
         let attempt = key
@@ -106,7 +107,7 @@ impl<'a> Calls<'a> {
             Some(Attempt::Done(text)) => text,
             Some(Attempt::Unknown) => UNKNOWN.into(),
             Some(Attempt::First) | None => {
-                let text = self.run_once(stub).await?;
+                let text = self.run_once(stub, stop).await?;
                 key.map(|key| store.finish_call(thread, &key, &text)).transpose()?;
                 text
             }
@@ -117,9 +118,10 @@ impl<'a> Calls<'a> {
     async fn run_once(
         &self,
         StubCall { name, args, call_id, reply, earlier, .. }: StubCall,
+        stop: &CancellationToken,
     ) -> Result<String, StoreError> {
         let turn = self.turn;
-        if turn.stop.is_cancelled() {
+        if stop.is_cancelled() {
             return Ok("Error: this call did not run, because the user pressed Stop.".into());
         }
         let is_announced = |id: &String| {
@@ -134,7 +136,7 @@ impl<'a> Calls<'a> {
         };
         let reply = reply.unwrap_or_else(new_message_id);
         self.announce(&reply, vec![call.clone()])?;
-        let caller = turn.caller(&reply);
+        let caller = Caller { stop, ..turn.caller(&reply) };
         for call in &earlier {
             if !turn.store().was_called(turn.thread, &call.id)? {
                 turn.tools.skip(call, &caller).await;

@@ -87,12 +87,32 @@ impl Options {
             _ if is_on("--show-config") => {
                 Mode::ShowConfig { as_json: others.iter().any(|other| other == "--json") }
             }
-            _ if is_on("--verify") => Mode::Verify,
+            _ if is_on("--verify") => refuse_strays(&others).map(|()| Mode::Verify)?,
             _ if is_on("--serve-check") => Mode::ServeCheck,
             _ if is_on("--check-connection") => Mode::CheckConnection,
-            Some(prompt) => Mode::Ask(prompt),
+            Some(prompt) => refuse_strays(&others).map(|()| Mode::Ask(prompt))?,
             None => Mode::Lab(JupyterArguments::parse(others).map_err(|error| error.to_string())?),
         };
         Ok(Self { mode, agent })
     }
+}
+
+/// With no JupyterLab to take it, a mistyped option or an unquoted word would be lost, and another
+/// agent or prompt would run. Options that only say how to serve can do no harm.
+fn refuse_strays(others: &[String]) -> Result<(), String> {
+    const SWITCHES: [&str; 3] = ["--no-browser", "--allow-root", "--debug"];
+    let mut others = others.iter();
+    while let Some(other) = others.next() {
+        let (name, joined) = split(other);
+        let is_setting =
+            matches!(name, "--port" | "--ip") || (name.starts_with("--") && name.contains('.'));
+        if is_setting && joined.is_none() {
+            others.next();
+        } else if !is_setting && !SWITCHES.contains(&name) {
+            return Err(format!(
+                "{name:?} has no meaning without JupyterLab. Check its spelling, and put quotes around the prompt."
+            ));
+        }
+    }
+    Ok(())
 }

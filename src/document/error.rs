@@ -7,7 +7,7 @@ use crate::workspace::PathError;
 /// Each completes "<path>: ". Unless it says otherwise, nothing was changed.
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
-    #[error("there is no such notebook. Check the path with list_files, or call create_notebook")]
+    #[error("there is no such notebook. Check the path, or call create_notebook")]
     Missing,
     #[error("the notebook cannot be read: {0}")]
     Unreadable(#[from] ParseError),

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{Runtime, RuntimeError, Thread};
 use crate::agent::{Memory, interrupts, open_calls};
-use crate::protocol::{DecisionKind, Event, Failure, Logged, Outcome, Pause, Step};
+use crate::protocol::{Event, Failure, Logged, Outcome, Pause, Step};
 use crate::store::{StoreError, ThreadLock};
 
 /// What became of a call that has no result: words for its step, and for the model.
@@ -98,9 +98,9 @@ impl Runtime {
         let turn = self.store().last_turn(&thread.id)?;
         let Some((_, pause)) = pause_of(&turn) else { return Ok(None) };
         let decisions = interrupts::rejections(pause, "The user sent a new message.");
-        let takes_it =
-            pause.actions.iter().all(|action| action.allowed.contains(&DecisionKind::Reject));
-        let answers = interrupts::answers(pause, &decisions).ok().filter(|_| takes_it);
+        let answers = interrupts::answers(pause, &decisions)
+            .ok()
+            .filter(|_| interrupts::understands_rejection(pause));
         let results = self.results(thread, |_| REJECTED)?;
         self.append(
             thread,

@@ -97,17 +97,23 @@ def test_decisions_and_messages_settle_guarded_calls(lab, model, mode):
     assert notebook.sources == ["'new'", "'own'", "1", "3"]
 
 
-def test_a_message_rejects_a_hand_written_interrupt_and_is_delivered(lab, thread):
+def test_a_message_rejects_an_interrupt_and_is_never_taken_for_a_yes(lab, thread):
     load_agent(
         lab,
         """
         def work(state):
             said = state["messages"][-1].text
-            return say(interrupt("Sure?")["decisions"][0]["type"] if said == "ask" else said)
+            if said == "plain":
+                return say("dropped" if interrupt("Drop it?") else "kept")
+            if said == "structured":
+                return say(interrupt({"action_requests": [{}]})["decisions"][0]["type"])
+            return say(said)
         graph = chain(work)
         """,
     )
-    interrupt_in(thread.chat("ask"))
+    interrupt_in(thread.chat("plain"))
+    assert reply_in(thread.chat("No.")) == "No."
+    interrupt_in(thread.chat("structured"))
     assert reply_in(thread.chat(", then this")) == "reject, then this"
 
 

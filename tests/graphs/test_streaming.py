@@ -76,3 +76,23 @@ def test_ask_prints_only_the_reply_and_gives_the_graph_its_settings(account):
 def test_the_graphs_own_recursion_limit_holds(lab, thread):
     load_agent(lab, "graph = chain(*[lambda state: say('x')] * 5).with_config(recursion_limit=3)")
     assert thread.chat()[-1]["error"].startswith("GraphRecursionError: Recursion limit of 3")
+
+
+def test_state_may_hold_frames_and_an_entrypoint_may_return_a_message(lab, thread):
+    load_agent(
+        lab,
+        """
+        import pandas
+        from langgraph.func import entrypoint
+        @entrypoint()
+        def graph(state, previous=None):
+            frame = pandas.concat([previous, pandas.DataFrame({"x": [1]})])
+            return entrypoint.final(value=AIMessage(f"{len(frame)} rows"), save=frame)
+        """,
+    )
+    assert [reply_in(thread.chat()) for _ in range(2)] == ["1 rows", "2 rows"]
+
+
+def test_a_graph_that_says_nothing_is_pointed_out(account):
+    write_agent(account.workspace, "graph = chain(lambda state: {})")
+    assert "without a word" in account.run("-a", SPEC, "--ask", "Hello").stderr

@@ -113,3 +113,20 @@ def test_a_script_is_told_when_its_server_is_unreachable(account):
     assert printed.startswith("Error: ")
     assert "unreachable" in printed
     assert not (account.workspace / "a.ipynb").exists()
+
+
+def test_ctrl_c_in_a_script_stops_the_cell_and_keeps_the_kernel(account):
+    printed = run_script(
+        account,
+        """
+import os
+create_notebook("a.ipynb")
+insert_code_cell(f"import os, time; x = 5; os.kill({os.getpid()}, 2); time.sleep(1e4)", "a.ipynb")
+try:
+    execute_cell("a.ipynb")
+except KeyboardInterrupt:
+    insert_code_cell("x", "a.ipynb")
+    print(execute_cell("a.ipynb"))
+""",
+    )
+    assert printed.endswith("\n5\n")

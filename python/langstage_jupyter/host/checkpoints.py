@@ -7,6 +7,7 @@ from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 _METHODS = ["get_tuple", "put", "put_writes", "delete_thread", "get_delta_channel_history"]
@@ -18,7 +19,8 @@ async def checkpointer_for(graph: Any, path: str) -> Any:
     if not isinstance(saver, BaseCheckpointSaver):
         connection = sqlite3.connect(path, timeout=10, check_same_thread=False)
         connection.execute("PRAGMA synchronous = NORMAL")
-        saver = SqliteSaver(connection)
+        # A data scientist's state holds frames and NumPy numbers, which only pickle can store.
+        saver = SqliteSaver(connection, serde=JsonPlusSerializer(pickle_fallback=True))
     try:
         await saver.aget_tuple({"configurable": {"thread_id": "", "checkpoint_ns": ""}})
     except NotImplementedError:

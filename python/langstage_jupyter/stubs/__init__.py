@@ -35,7 +35,11 @@ def _engine() -> Channel:
     with _starting:
         if _own_engine is None or _own_engine.is_closed:
             process = subprocess.Popen(
-                [find_command(), "--tools"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+                [find_command(), "--tools"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                # Ctrl-C is to stop one call, and not the engine with its kernels.
+                start_new_session=True,
             )
             assert process.stdin
             assert process.stdout

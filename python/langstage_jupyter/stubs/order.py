@@ -13,7 +13,7 @@ from typing import Any
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.errors import GraphInterrupt
@@ -39,8 +39,10 @@ class _Call:
 
 
 def messages_in(update: Any) -> Iterator[Any]:
-    """The messages in what a node returns: a dict, a `Command`, or a list of those."""
-    if isinstance(update, list):
+    """The messages in what a node returns: a message, a dict, a `Command`, or a list of those."""
+    if isinstance(update, BaseMessage):
+        yield update
+    elif isinstance(update, list):
         for item in update:
             yield from messages_in(item)
     elif isinstance(update, dict):

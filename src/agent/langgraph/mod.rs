@@ -124,6 +124,10 @@ impl Agent for LangGraph {
         let (host, calls) = (self.host().clone(), Calls::new(turn)?);
         let interrupts = follow(&host, turn, &calls).await?;
         if interrupts.is_empty() {
+            if turn.log.events_after(turn.seq)?.is_empty() && !turn.stop.is_cancelled() {
+                let text = "The graph finished without a word. To reply, have it add an AI message to \"messages\".".into();
+                turn.log.record(vec![Event::Notice { text }])?;
+            }
             return Ok(None);
         }
         let mut pause = interrupts::pause(interrupts);
@@ -221,7 +225,7 @@ async fn follow(
                 calls.announce(&message_id, announced)?
             }
             Some(RunEvent::Result { id, ok, text }) => calls.finish(&id, ok, &text)?,
-            Some(RunEvent::Call(stub)) => running.push(calls.run(stub)),
+            Some(RunEvent::Call(stub)) => running.push(calls.run(stub, turn.stop)),
             Some(RunEvent::Notice { text }) => turn.log.record(vec![Event::Notice { text }])?,
             Some(RunEvent::Done { interrupts }) => ending = Some(Ok(interrupts)),
             Some(RunEvent::Failed(failure)) => ending = Some(Err(failure)),
