@@ -18,7 +18,7 @@ pub use pages::Pages;
 pub use queue::Snapshot;
 pub use storage::Storage;
 
-use crate::ipynb::{KernelName, Notebook, ParseError};
+use crate::ipynb::{KernelName, Notebook};
 use crate::protocol::{Json, Op, Saved};
 use queue::{Applied, Queue};
 use storage::Loaded;
@@ -116,7 +116,7 @@ impl Documents {
         Err(failed(path)(Fault::KeepsChanging).into())
     }
 
-    /// Makes an empty notebook where there is none, or an empty file. With `over_unreadable`, also in place of a
+    /// Makes an empty notebook where there is none. With `over_unreadable`, also in place of a
     /// file that is no notebook, whose text it returns.
     pub async fn create(
         &self,
@@ -127,7 +127,7 @@ impl Documents {
         let mut queue = self.queue(path).await;
         let replaced = match queue.snapshot().await {
             Err(Fault::Missing) => None,
-            Err(Fault::Unreadable(why)) if over_unreadable || why == ParseError::Empty => {
+            Err(Fault::Unreadable(_)) if over_unreadable => {
                 Some(self.storage.read_text(path).await.map_err(failed(path))?)
             }
             Ok(_) | Err(Fault::Unreadable(_)) => return Ok(Creation::Exists),

@@ -45,8 +45,8 @@ impl Outline {
     /// Where each of these cells stands in `now`, if it is still there.
     ///
     /// Ids decide. Cells whose id is gone are matched in order to new ones with the same source,
-    /// which covers cut and paste. If no id has lasted, as on each load of format 4.4, a run of
-    /// edited cells is also matched by position.
+    /// which covers cut and paste. If ids have changed as often as they have lasted, as on each
+    /// load of format 4.4, a run of edited cells is also matched by position.
     pub fn find_in(&self, now: &Self) -> Vec<Option<usize>> {
         let by_id: HashMap<_, _> =
             now.0.iter().enumerate().map(|(index, mark)| (&mark.id, index)).collect();
@@ -58,15 +58,23 @@ impl Outline {
             indexes.iter().map(|index| outline.0[*index].digest).collect::<Vec<_>>()
         };
         let deadline = Some(Instant::now() + DIFF_LIMIT);
-        for op in similar::capture_diff_slices_deadline(
+        let ops = similar::capture_diff_slices_deadline(
             Algorithm::Myers,
             &digests(self, &lost),
             &digests(now, &new),
             deadline,
-        ) {
+        );
+        let renamed: usize = ops
+            .iter()
+            .filter(|op| matches!(op, DiffOp::Equal { .. }))
+            .map(|op| op.old_range().len())
+            .sum();
+        for op in ops {
             let is_match = match op {
                 DiffOp::Equal { .. } => true,
-                DiffOp::Replace { old_len, new_len, .. } => taken.is_empty() && old_len == new_len,
+                DiffOp::Replace { old_len, new_len, .. } => {
+                    renamed >= taken.len() && old_len == new_len
+                }
                 DiffOp::Delete { .. } | DiffOp::Insert { .. } => false,
             };
             if is_match {

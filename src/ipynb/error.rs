@@ -5,7 +5,7 @@ use super::MAX_BYTES;
 /// Why some text is not a notebook that we can work on. Each completes "… cannot be read: ".
 #[derive(Debug, thiserror::Error, PartialEq)]
 pub enum ParseError {
-    #[error("the file is empty. Restore it from a backup, or make it anew with create_notebook")]
+    #[error("the file is empty. Restore it from a backup, or create it again with overwrite=true")]
     Empty,
     #[error("it is over the limit of {} MB. Clear its outputs or split it", MAX_BYTES >> 20)]
     TooLarge,

@@ -12,11 +12,11 @@ import pytest
 from playwright.sync_api import expect
 
 from support.account import Account
+from support.notebooks import wait_until_saved
 from support.routes import assert_succeeded
 from support.screen import Agent, Screen, waiting_for
 from support.sidebar import Sidebar
 from support.story import ANSWER, QUESTION, Story
-from support.waiting import wait_until
 
 OLDEST = ["jupyterlab==4.0.0", "jupyter-server==2.11.2"]
 COLLABORATION = ["jupyterlab<5", "jupyter-collaboration"]
@@ -112,5 +112,5 @@ def test_with_collaboration_one_page_applies_and_the_room_saves(launch_beside, m
     expect(other.outputs).to_have_text(["one two", "4", "best: north 420"])
     expect(other.prompts.first).to_have_text("[4]:")
     other.expect_no_dialog()
-    wait_until(lambda: notebook.sources == screen.sources, "the room to save the cells")
-    wait_until(lambda: notebook.texts(1) == ["one\ntwo\n"], "the room to save the output")
+    wait_until_saved(lambda: notebook.sources == screen.sources)
+    wait_until_saved(lambda: notebook.texts(1) == ["one\ntwo\n"])

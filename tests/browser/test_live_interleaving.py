@@ -6,6 +6,7 @@ that start with `temp`, noting which characters they saw go.
 
 import random
 
+from support.notebooks import wait_until_saved
 from support.routes import failed
 
 SEED = 7
@@ -115,7 +116,7 @@ def test_200_interleaved_edits_are_all_kept(lab, model, notebook, screen):
 
     expected = {*user.made, *agent.made} - {*user.deleted, *agent.deleted}
     assert sorted(marks_in("".join(screen.sources))) == sorted(expected)
-    assert notebook.sources == screen.sources
+    wait_until_saved(lambda: notebook.sources == screen.sources)
     assert user.deleted
     assert agent.deleted
     screen.expect_no_dialog()

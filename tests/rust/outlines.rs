@@ -19,7 +19,7 @@ fn a_cell_that_was_cut_and_pasted_is_found() {
 }
 
 #[test]
-fn an_edited_cell_is_found_by_position_only_when_no_id_lasts() {
+fn an_edited_cell_is_found_by_position_only_where_ids_do_not_last() {
     let before = outline(&[("a", 1), ("b", 2), ("c", 3)]);
     assert_eq!(
         before.find_in(&outline(&[("x", 1), ("y", 9), ("z", 3)])),

@@ -1,10 +1,12 @@
 """A notebook on disk, and the tool calls that name it."""
 
+import contextlib
 import json
 
 import nbformat
 
 from .replies import call
+from .waiting import wait_until
 
 PYTHON = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -19,6 +21,17 @@ while True:
 def joined(text):
     """The format stores text as a string or as a list of lines."""
     return "".join(text) if isinstance(text, list) else text
+
+
+def wait_until_saved(condition):
+    """Jupyter saves in place, so while a page saves, the file may be empty or cut short."""
+
+    def holds():
+        with contextlib.suppress(json.JSONDecodeError, nbformat.reader.NotJSONError):
+            return condition()
+        return False
+
+    wait_until(holds, "the notebook to be saved")
 
 
 class Notebook:
