@@ -7,7 +7,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
 
-from support.notebooks import Notebook
+from support.notebooks import Notebook, wait_until_saved
 from support.routes import failed
 from support.screen import Agent, Screen
 
@@ -89,7 +89,7 @@ def test_dirty_follows_the_users_edits_and_runs(notebook, screen):
     expect(screen.prompts).to_have_text(["[1]:"])
     screen.expect_dirty(True)
     screen.save()
-    assert notebook.texts(0) == ["2"]
+    wait_until_saved(lambda: notebook.texts(0) == ["2"])
 
 
 def test_typing_and_saving_during_the_agents_save_lose_nothing(notebook, screen, agent):
@@ -103,7 +103,7 @@ def test_typing_and_saving_during_the_agents_save_lose_nothing(notebook, screen,
     agent.finish()
 
     screen.expect_dirty(False)
-    assert notebook.sources == ["a12", "b"]
+    wait_until_saved(lambda: notebook.sources == ["a12", "b"])
     screen.expect_no_dialog()
 
 
@@ -159,7 +159,7 @@ def test_a_clean_tab_follows_ask_when_it_is_focused(lab, model, notebook, screen
     screen.expect_sources(["asked", "a", "b"])
     screen.page.keyboard.type("1")
     screen.save()
-    assert notebook.sources == ["asked", "a", "b1"]
+    wait_until_saved(lambda: notebook.sources == ["asked", "a", "b1"])
     screen.expect_no_dialog()
 
 
