@@ -18,6 +18,7 @@ BENCHMARKS = [
     "over_mcp",
     "web_stage",
     "task_board",
+    "inspector",
 ]
 PYTHON_PACKAGE = ("peer", ["langstage-jupyter==0.6.44", "matplotlib", "pandas"])
 WEB_PACKAGE = ("web-peer", ["langstage==0.13.60"])
@@ -28,6 +29,7 @@ PEERS = {
     "notebook_run": ("runners", ["pynb-cli", "nbclient", "papermill", "ipykernel"]),
     "web_stage": WEB_PACKAGE,
     "task_board": WEB_PACKAGE,
+    "inspector": ("shark-peer", ["langshark==0.1.2"]),
     "over_mcp": (
         "mcp-peer",
         ["jupyter-mcp-server==2.2.*", "httpx", "jupyter-collaboration", "jupyterlab"],

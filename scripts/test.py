@@ -40,9 +40,10 @@ def lint_sources() -> None:
     check("cargo", "fmt", "--check")
 
 
-def lint_with_dependencies() -> None:
-    check("mypy")
-    check("cargo", "clippy", *CARGO_OPTIONS, "--all-targets", "--", "-D", "warnings")
+def test_rust(*, lint: bool) -> None:
+    """With clippy as the compiler, one build serves both. Its warnings are errors in our crates."""
+    wrapper = ["--config", 'build.rustc-workspace-wrapper="clippy-driver"'] if lint else []
+    check("cargo", "test", *CARGO_OPTIONS, *wrapper)
 
 
 def main() -> None:
@@ -59,8 +60,8 @@ def main() -> None:
         check("npm", "test")
         environment.install_product()
         if options.lint:
-            lint_with_dependencies()
-        check("cargo", "test", *CARGO_OPTIONS)
+            check("mypy")
+        test_rust(lint=options.lint)
         # Tests also wait, on timeouts and on the network, so one more worker than cores is best.
         workers = f"--numprocesses={min((os.cpu_count() or 1) + 1, 5)}"
         everything = ["--override-ini=norecursedirs=outside __pycache__"] if options.all else []

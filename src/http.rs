@@ -20,6 +20,15 @@ pub fn client_for(url: &Url) -> reqwest::ClientBuilder {
     if is_loopback { builder.no_proxy() } else { builder }
 }
 
+/// Each of the `segments` stays one, whatever characters it has.
+pub fn under(base: &Url, segments: impl IntoIterator<Item: AsRef<str>>) -> Url {
+    let mut url = base.clone();
+    if let Ok(mut path) = url.path_segments_mut() {
+        path.pop_if_empty().extend(segments);
+    }
+    url
+}
+
 /// The innermost cause, such as "Connection refused".
 pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()

@@ -1,13 +1,17 @@
 //! The engine of langstage-jupyter. `docs/architecture.md` gives the layers.
 
+#![cfg_attr(clippy, deny(warnings))]
+
 pub mod agent;
 pub mod analysis;
 pub mod board;
 pub mod canvas;
+pub mod checkpoints;
 pub mod cli;
 pub mod config;
 pub mod document;
 pub mod http;
+pub mod inspector;
 pub mod ipynb;
 pub mod jupyter;
 pub mod kernel;

@@ -7,6 +7,7 @@ mod demo;
 pub mod interrupts;
 mod langgraph;
 mod prompt;
+pub mod repeats;
 mod script;
 pub mod spec;
 mod stubs;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 pub use builtin::NAME as BUILT_IN_NAME;
-pub use langgraph::{CHECKPOINTS, Host, LangGraph, STILL_IMPORTING, delete_checkpoints};
+pub use langgraph::{Host, LangGraph, STILL_IMPORTING};
 pub use script::{Script, serve_stubs};
 pub use stubs::StubCall;
 pub use turn::{Input, Log, Turn, open_calls};

@@ -10,6 +10,7 @@ mod options;
 mod progress;
 mod reply;
 mod script;
+pub mod shark;
 mod show_config;
 pub mod stage;
 
@@ -73,6 +74,18 @@ fn run(Options { mode, agent }: Options) -> Exit {
         Mode::Engine => return block_on(engine::run()),
     }
     Exit::Ok
+}
+
+/// clap's own code for bad usage is 2, which means "paused" here.
+fn parse_and<A: clap::Parser>(run: impl FnOnce(A) -> Exit) -> ExitCode {
+    let exit = A::try_parse().map_or_else(
+        |error| {
+            let _ = error.print();
+            if error.use_stderr() { Exit::Usage } else { Exit::Ok }
+        },
+        run,
+    );
+    exit.into()
 }
 
 fn block_on(command: impl Future<Output = Exit>) -> Exit {

@@ -95,9 +95,13 @@ impl Secrets {
         Ok(value.to_string())
     }
 
-    fn mask_strings(&self, value: &mut Value) {
+    pub fn mask_strings(&self, value: &mut Value) {
         match value {
-            Value::String(text) => *text = self.mask(text).into_owned(),
+            Value::String(text) => {
+                if let Cow::Owned(masked) = self.mask(text) {
+                    *text = masked;
+                }
+            }
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_strings(item)),
             Value::Object(members) => members.values_mut().for_each(|item| self.mask_strings(item)),
             _ => {}

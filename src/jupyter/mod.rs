@@ -187,12 +187,7 @@ impl Server {
         method: Method,
         segments: impl IntoIterator<Item = &'a str>,
     ) -> RequestBuilder {
-        let mut url = self.base.clone();
-        url.path_segments_mut()
-            .expect("an HTTP URL has a path")
-            .pop_if_empty()
-            .push("api")
-            .extend(segments);
+        let url = http::under(&self.base, ["api"].into_iter().chain(segments));
         self.client.request(method, url).timeout(REQUEST_TIMEOUT)
     }
 

@@ -113,14 +113,3 @@ impl<'de> Deserialize<'de> for Json {
         Ok(Self::of(&serde_json::Value::deserialize(deserializer)?))
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::decode;
-
-    #[test]
-    fn only_lone_surrogates_are_replaced() {
-        let text = decode::<String>(r#""\ud800 \ud83d\ude00 \\ud800 \udc00""#).unwrap();
-        assert_eq!(text, "\u{fffd} 😀 \\ud800 \u{fffd}");
-    }
-}

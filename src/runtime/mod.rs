@@ -26,7 +26,7 @@ pub use summary::{Called, Summary};
 pub use turn::Events;
 pub use visit::{Answer, Visit};
 
-use crate::agent::{self, Agent, Surroundings};
+use crate::agent::{Agent, Surroundings};
 use crate::board::{Board, BoardError};
 use crate::protocol::{Event, Failure, Logged, Mode, UndoRequest, task_of_thread};
 use crate::store::{Store, StoreError};
@@ -200,7 +200,6 @@ impl Runtime {
         if let Ok(agent) = self.agent() {
             agent.forget(id).await;
         }
-        agent::delete_checkpoints(&self.surroundings, id)?;
         Ok(self.store().delete_thread(id)?)
     }
 

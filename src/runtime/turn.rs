@@ -226,6 +226,9 @@ impl Runtime {
             )?;
             self.store().set_memory(turn.thread, &memory)?;
         }
+        if let Some(name) = agent.health().await.agent_name {
+            self.store().set_agent_name(turn.thread, &name)?;
+        }
         agent.run(turn).await
     }
 }

@@ -19,7 +19,7 @@ pub use threads::last_seq;
 
 use crate::config::Secrets;
 
-const FILE: &str = "state.db";
+pub const FILE: &str = "state.db";
 const SCHEMA_VERSION: i64 = 1;
 
 #[derive(Debug, thiserror::Error)]
@@ -77,6 +77,12 @@ impl Store {
         })
     }
 
+    /// Whether any process holds it.
+    pub fn is_locked(&self, thread: &str) -> bool {
+        File::open(self.lock_path(thread))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     /// An empty file that stays behind does no harm.
     pub fn remove_lock(&self, thread: &str) {
         let _ = fs::remove_file(self.lock_path(thread));
@@ -86,7 +92,7 @@ impl Store {
         self.folder.join("locks").join(hex::encode(&Sha256::digest(thread)[..16]))
     }
 
-    /// For the board, which has its own queries.
+    /// For the board and the inspector, which have their own queries.
     pub fn read<T>(&self, look: impl FnOnce(&Connection) -> T) -> T {
         look(&self.connection())
     }

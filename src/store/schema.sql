@@ -1,11 +1,15 @@
 CREATE TABLE threads (
     id TEXT PRIMARY KEY,
     title TEXT NOT NULL,
+    -- When a turn last began, went on or ended.
     updated_at INTEGER NOT NULL,
     -- The seq of the latest turn_started.
     last_turn INTEGER NOT NULL,
+    -- The name of the agent of the latest turn, and where it kept the conversation.
+    agent TEXT,
     memory TEXT
 ) WITHOUT ROWID;
+CREATE INDEX threads_by_time ON threads (updated_at DESC, id);
 
 CREATE TABLE events (
     thread TEXT NOT NULL REFERENCES threads ON DELETE CASCADE,

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Result, Store};
+use crate::checkpoints;
 use crate::protocol::{Command, Event, Logged, ThreadSummary, ToolCall};
 
 const TITLE_CHARS: usize = 80;
@@ -46,7 +47,7 @@ impl Store {
                     .take(TITLE_CHARS)
                     .collect();
                 transaction.execute(
-                    "INSERT INTO threads VALUES (?1, ?2, ?3, ?4, NULL)
+                    "INSERT INTO threads VALUES (?1, ?2, ?3, ?4, NULL, NULL)
                      ON CONFLICT DO UPDATE SET updated_at = ?3, last_turn = ?4",
                     params![thread, title, now, seq],
                 )?;
@@ -54,6 +55,10 @@ impl Store {
                 if context.command != Some(Command::Visit) {
                     transaction.execute("DELETE FROM calls WHERE thread = ?", [thread])?;
                 }
+            } else if matches!(event, Event::Resumed { .. } | Event::TurnEnded { .. }) {
+                transaction
+                    .prepare_cached("UPDATE threads SET updated_at = ? WHERE id = ?")?
+                    .execute(params![now, thread])?;
             }
             transaction
                 .prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?)")?
@@ -138,6 +143,11 @@ impl Store {
         Ok(())
     }
 
+    pub fn set_agent_name(&self, thread: &str, name: &str) -> Result<()> {
+        let update = "UPDATE threads SET agent = ?1 WHERE id = ?2 AND agent IS NOT ?1";
+        Ok(self.connection().prepare_cached(update)?.execute([name, thread]).map(drop)?)
+    }
+
     /// Newest first, and without those of tasks.
     pub fn threads(&self) -> Result<Vec<ThreadSummary>> {
         let connection = self.connection();
@@ -158,8 +168,9 @@ impl Store {
             > 0)
     }
 
-    /// Also deletes its ledger, undo records and images.
+    /// Also deletes its checkpoints, ledger, undo records and images.
     pub fn delete_thread(&self, thread: &str) -> Result<()> {
+        checkpoints::delete(&self.folder, thread)?;
         self.connection().execute("DELETE FROM threads WHERE id = ?", [thread])?;
         self.remove_lock(thread);
         Ok(())

@@ -8,6 +8,7 @@ use super::{markup, plotly};
 use crate::document::Snapshot;
 use crate::ipynb::{Bundle, Output, StoredCell};
 use crate::protocol::{CellKind, CellSummary, Diff, Variable, decode};
+use crate::wire::without_escapes;
 
 const PREVIEW_CHARS: usize = 60;
 const DIFF_BYTES: usize = 100_000;
@@ -77,12 +78,7 @@ pub fn outputs(outputs: &[Output]) -> String {
             format!("ERROR: {ename}: {evalue}\n{}", frames.join("\n"))
         }
     });
-    // The stripper would take tabs too.
-    let plain = |text: String| match text.contains('\x1b') {
-        true => Vec::from_iter(text.split('\t').map(strip_ansi_escapes::strip_str)).join("\t"),
-        false => text,
-    };
-    let text = texts.map(plain).collect::<Vec<_>>().join("\n");
+    let text = texts.map(without_escapes).collect::<Vec<_>>().join("\n");
     if outputs.is_empty() { "(no output)".into() } else { text }
 }
 

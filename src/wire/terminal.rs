@@ -5,6 +5,15 @@ pub const MAX_BYTES: usize = 16 << 20;
 const KEPT_AT_EACH_END: usize = 1 << 20;
 const END_BYTES: usize = 32 << 10;
 
+/// Drops ANSI codes.
+pub fn without_escapes(text: String) -> String {
+    if !text.contains('\x1b') {
+        return text;
+    }
+    // The stripper would take tabs too.
+    Vec::from_iter(text.split('\t').map(strip_ansi_escapes::strip_str)).join("\t")
+}
+
 /// The text of a stream as JupyterLab shows it: a carriage return rewinds to the start of the
 /// line, and a backspace erases.
 #[derive(Clone, Debug, Default)]

@@ -4,39 +4,22 @@ import contextlib
 from types import SimpleNamespace
 
 import pytest
-import requests
 
-from support.account import Account, write_json
+from support.account import Account
 from support.events import of_type, stored_events
 from support.graphs import Thread, interrupt_in, reload, write_agent
 from support.lab import Lab, free_port, reply_in
+from support.langgraph_dev import KEY, langgraph_dev
 from support.model import Hold, Thinking
 from support.notebooks import ENDLESS_CELL, Notebook
 from support.relay import Relay
-from support.services import serving
-from support.waiting import PATIENCE, wait_until
+from support.waiting import wait_until
 
-KEY = "made-up-server-key-1"
 AGENT = """
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 graph = agent(middleware=[HumanInTheLoopMiddleware({"delete_cell": True})])
 broken = chain(lambda state: 1 / 0)
 """
-AUTH = f"""
-from langgraph_sdk import Auth
-auth = Auth()
-
-@auth.authenticate
-async def check(headers):
-    if headers.get(b"x-api-key") != b"{KEY}":
-        raise Auth.exceptions.HTTPException(401, "no key")
-    return "user"
-"""
-QUIET = {
-    "LANGGRAPH_CLI_NO_ANALYTICS": "1",
-    "LANGGRAPH_NO_VERSION_CHECK": "true",
-    "LANGSMITH_TRACING": "false",
-}
 
 
 @pytest.fixture(scope="module")
@@ -46,10 +29,7 @@ def site(tmp_path_factory, model_server):
         Account(tmp_path_factory.mktemp(name), model_server.environment()) for name in "ab"
     )
     write_agent(host.workspace, AGENT)
-    (host.workspace / "auth.py").write_text(AUTH)
-    graphs = {"my-analyst": "./agent.py:graph", "broken": "./agent.py:broken"}
-    config = {"dependencies": ["."], "graphs": graphs, "auth": {"path": "./auth.py:auth"}}
-    write_json(host.workspace / "langgraph.json", config)
+    graphs = {"my-analyst": "graph", "broken": "broken"}
     port = free_port()
     with contextlib.ExitStack() as stack:
         relay = stack.enter_context(Relay(SimpleNamespace(port=port, token=KEY)))
@@ -58,18 +38,14 @@ def site(tmp_path_factory, model_server):
         stack.callback(lab.stop)
         lab.wait_until_serving()
         named = {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
-        command = [host.command.with_name("langgraph"), "dev", "--no-browser", "--no-reload"]
-        stack.enter_context(serving(host, port, *command, f"--port={port}", env=QUIET | named))
-        http = stack.enter_context(requests.Session())
-        http.trust_env, http.headers["x-api-key"] = False, KEY
-        assert http.get(f"{url}/ok", timeout=PATIENCE).ok
+        server = stack.enter_context(langgraph_dev(host, port, graphs, env=named))
         assert reload(lab)["agent_name"] == "my-analyst"
         yield SimpleNamespace(
             lab=lab,
             url=url,
             relay=relay,
-            delete=lambda path: http.delete(url + path, timeout=PATIENCE),
-            get=lambda path: http.get(url + path, timeout=PATIENCE),
+            delete=lambda path: server.request("DELETE", path[1:]),
+            get=lambda path: server.get(path[1:]),
         )
 
 

@@ -64,7 +64,8 @@ def test_one_wheel_holds_every_part(wheel):
         "langstage/app.py",
     ]:
         assert len([name for name in names if part in name and not name.endswith(".txt")]) == 1
-    assert any(name.endswith(".data/scripts/langstage") for name in names)
+    for command in ["langstage", "langshark"]:
+        assert any(name.endswith(f".data/scripts/{command}") for name in names)
     assert not [name for name in names if "node_modules" in name or "__pycache__" in name]
     required = re.findall(r"^Requires-Dist: ([\w-]+)", metadata, re.MULTILINE)
     assert sorted(required) == [
@@ -121,6 +122,8 @@ def test_a_fresh_install_does_the_main_job(tmp_path, model, launch, page):
     story = Story(model, terminal.workspace)
     assert ANSWER in terminal.run("--ask", QUESTION).stdout
     story.assert_notebook_is_executed()
+
+    assert QUESTION in terminal.run("--json", program="langshark").stdout
 
     story = Story(model, browser.workspace)
     page.goto(launch(account=browser).page_url())

@@ -4,13 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const LAYERS: [&[&str]; 9] = [
     &["protocol", "ipynb", "wire", "config"],
-    &["http", "jupyter", "llm", "store", "process", "workspace", "analysis", "toolservers"],
+    &[
+        "http",
+        "jupyter",
+        "llm",
+        "store",
+        "process",
+        "workspace",
+        "analysis",
+        "toolservers",
+        "checkpoints",
+    ],
     &["kernel", "document", "canvas", "board"],
     &["tools"],
     &["agent"],
     &["runtime"],
     &["tasks"],
-    &["server", "launcher", "mcp", "web"],
+    &["server", "launcher", "mcp", "web", "inspector"],
     &["cli"],
 ];
 

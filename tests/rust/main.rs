@@ -1,8 +1,13 @@
 //! Tests of the parts that need no other process, and checks on the source tree.
 
+#![cfg_attr(clippy, deny(warnings))]
+
 mod conversations;
+mod dotenv;
 mod fuzzing;
 mod generated;
+mod inspector;
+mod json;
 mod layers;
 mod notebooks;
 mod operations;

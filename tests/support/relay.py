@@ -9,11 +9,11 @@ import threading
 class Relay(socketserver.ThreadingTCPServer):
     """Set `lose_answer_to` or `lose` to the first bytes of a request. Each applies once."""
 
-    daemon_threads = True
+    daemon_threads = allow_reuse_address = True
 
-    def __init__(self, lab):
+    def __init__(self, lab, port=0):
         """`lab` is anything with a port and a token."""
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", port), _Handler)
         self.target = ("127.0.0.1", lab.port)
         self.environment = {
             "LANGSTAGE_JUPYTER_SERVER_URL": f"http://127.0.0.1:{self.server_address[1]}",

@@ -1,6 +1,7 @@
 """Gives a graph a checkpointer that works under asyncio."""
 
 import asyncio
+import functools
 import sqlite3
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -24,7 +25,7 @@ async def checkpointer_for(graph: Any, path: str) -> Any:
     try:
         await saver.aget_tuple({"configurable": {"thread_id": "", "checkpoint_ns": ""}})
     except NotImplementedError:
-        methods = {f"a{name}": _in_thread(name) for name in _METHODS}
+        methods = {f"a{name}": _in_thread(getattr(type(saver), name)) for name in _METHODS}
         saver.__class__ = type(type(saver).__name__, (type(saver),), methods)
     return saver
 
@@ -35,8 +36,10 @@ def is_durable(saver: Any) -> bool:
     return not isinstance(saver, InMemorySaver)
 
 
-def _in_thread(name: str) -> Callable[..., Coroutine[Any, Any, Any]]:
-    async def method(saver: Any, *args: Any, **kwargs: Any) -> Any:
-        return await asyncio.to_thread(getattr(saver, name), *args, **kwargs)
+def _in_thread(blocking: Callable[..., Any]) -> Callable[..., Coroutine[Any, Any, Any]]:
+    # LangGraph stores which node made a write only if the signature has a place for that.
+    @functools.wraps(blocking)
+    async def method(*args: Any, **kwargs: Any) -> Any:
+        return await asyncio.to_thread(blocking, *args, **kwargs)
 
     return method

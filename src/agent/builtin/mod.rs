@@ -2,13 +2,13 @@
 
 mod approval;
 mod asking;
-mod repeats;
 
 use std::io::Read;
 
 use async_trait::async_trait;
 
 use super::conversation::Conversation;
+use super::repeats::Repeats;
 use super::{Agent, Input, Turn, new_message_id, open_calls};
 use crate::config::Settings;
 use crate::llm::{Endpoint, Model};
@@ -16,7 +16,6 @@ use crate::protocol::{Context, Event, Failure, Health, HealthStatus, Mode, Pause
 use crate::store::StoreError;
 use crate::tools;
 use asking::Asker;
-use repeats::Repeats;
 
 pub const NAME: &str = "default-agent";
 const INSTRUCTIONS_BYTES: usize = 32 << 10;

@@ -15,10 +15,10 @@ use super::conversation::{Conversation, attachments};
 use super::spec::Graph;
 use super::stubs::Calls;
 use super::{Agent, Input, Memory, Surroundings, Turn, interrupts};
+use crate::checkpoints;
 use crate::config::{self, Settings};
 use crate::llm::Message;
 use crate::protocol::{Event, Failure, Health, HealthStatus, Interrupt, Mode, Pause};
-use crate::store::StoreError;
 pub use host::Host;
 use host::{RunEvent, State};
 
@@ -28,8 +28,6 @@ pub const STILL_IMPORTING: &str = "The agent is still being imported";
 const LOAD_LIMIT: Duration = Duration::from_secs(120);
 /// How long a stopped graph has to say where it was. Stop must end the turn within a second.
 const STOP_LIMIT: Duration = Duration::from_millis(850);
-
-pub const CHECKPOINTS: &str = "checkpoints.db";
 
 pub struct LangGraph {
     spec: String,
@@ -82,7 +80,7 @@ fn setup(graph: Value, settings: &Settings, surroundings: &Surroundings) -> Valu
         "graph": graph,
         "workspace": surroundings.workspace,
         "enters_workspace": settings.stage.is_some(),
-        "checkpoints": surroundings.state_dir.join(CHECKPOINTS),
+        "checkpoints": surroundings.state_dir.join(checkpoints::FILE),
         "configurable": settings.layers.configurable,
         "debug": settings.debug,
     })
@@ -191,21 +189,6 @@ impl Agent for LangGraph {
     async fn forget(&self, thread: &str) {
         self.host().send(json!({ "type": "forget", "thread": thread }));
     }
-}
-
-/// Removes a thread from our own checkpointer's file, whether or not a graph is loaded.
-pub fn delete_checkpoints(surroundings: &Surroundings, thread: &str) -> Result<(), StoreError> {
-    let file = surroundings.state_dir.join(CHECKPOINTS);
-    if file.exists() {
-        let connection = rusqlite::Connection::open(file)?;
-        for table in ["checkpoints", "writes"] {
-            if connection.table_exists(None, table)? {
-                connection
-                    .execute(&format!("DELETE FROM {table} WHERE thread_id = ?"), [thread])?;
-            }
-        }
-    }
-    Ok(())
 }
 
 fn why_not(state: &State) -> Failure {

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use super::{Exit, block_on, error, mcp, notebook, say};
+use super::{Exit, block_on, error, mcp, notebook, parse_and, say};
 use crate::protocol::Failure;
 
 /// A chat workspace in the browser, and commands for agents and notebooks, without JupyterLab.
@@ -52,14 +52,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let exit = match Arguments::try_parse() {
-        Ok(arguments) => dispatch(arguments),
-        Err(error) => {
-            let _ = error.print();
-            if error.use_stderr() { Exit::Usage } else { Exit::Ok }
-        }
-    };
-    exit.into()
+    parse_and(dispatch)
 }
 
 fn dispatch(Arguments { command, version, show_config }: Arguments) -> Exit {

@@ -1,6 +1,5 @@
 //! Takes over the tasks, schedules and threads of the Python `langstage`, and leaves its files as they are.
 
-mod checkpoints;
 mod transcript;
 
 use std::collections::HashSet;
@@ -11,15 +10,15 @@ use rusqlite::types::Value as Column;
 use rusqlite::{Connection, OpenFlags, params_from_iter};
 use serde_json::Value;
 
-use crate::agent::CHECKPOINTS;
 use crate::agent::spec::BUILT_IN_IDENTITY;
 use crate::board::Result;
+use crate::checkpoints::Reader;
 use crate::protocol::{
     ChatRequest, Failure, Interrupt, Json, Outcome, TaskState, decode, thread_of_task,
 };
 use crate::runtime::Runtime;
 use crate::store::last_seq;
-use checkpoints::Stored;
+use transcript::Stored;
 
 const TASK_FIELDS: &str = "parent_id, title, prompt, state, created_at, started_at, finished_at, result, error, interrupt";
 const SCHEDULE_FIELDS: &str = "id, name, cron, prompt, created_at, created_by, last_run, last_status, run_count, last_task_id";
@@ -52,23 +51,20 @@ fn text(column: &Column) -> &str {
 struct Import<'a> {
     runtime: &'a Runtime,
     tasks: Connection,
-    checkpoints: Option<Connection>,
+    checkpoints: Option<Reader>,
     done: HashSet<String>,
 }
 
 /// That tool makes `tasks.db` whenever it serves.
 pub fn from_python_tool(runtime: &Runtime) -> Result<()> {
-    let Some(tasks) = open(&runtime.tools.services.files.root().join(".langstage/tasks.db"))?
-    else {
-        return Ok(());
-    };
+    let folder = runtime.tools.services.files.root().join(".langstage");
+    let Some(tasks) = open(&folder.join("tasks.db"))? else { return Ok(()) };
     let done = runtime.store().read(|db| {
         db.prepare("SELECT key FROM imported UNION SELECT id FROM threads")?
             .query_map([], |row| row.get(0))?
             .collect::<rusqlite::Result<_>>()
     })?;
-    let checkpoints =
-        open(&runtime.tools.services.files.root().join(".langstage").join(CHECKPOINTS))?;
+    let checkpoints = Reader::open(&folder)?;
     let import = Import { runtime, tasks, checkpoints, done };
     for row in rows(&import.tasks, "tasks", &format!("task_id, {TASK_FIELDS}"))? {
         import.task(row)?;
@@ -81,8 +77,7 @@ pub fn from_python_tool(runtime: &Runtime) -> Result<()> {
             Ok(db.execute(&insert, params_from_iter(&row)).map(drop)?)
         })?;
     }
-    for thread in
-        import.checkpoints.as_ref().map(checkpoints::threads).transpose()?.unwrap_or_default()
+    for thread in import.checkpoints.as_ref().map(Reader::threads).transpose()?.unwrap_or_default()
     {
         import.once(&thread, |db| {
             import.thread(db, &thread, import.stored(&thread)?, Outcome::Complete)
@@ -105,12 +100,8 @@ impl Import<'_> {
     }
 
     fn stored(&self, thread: &str) -> Result<Stored> {
-        Ok(self
-            .checkpoints
-            .as_ref()
-            .map(|db| checkpoints::read(db, thread))
-            .transpose()?
-            .unwrap_or_default())
+        let latest = self.checkpoints.as_ref().map(|reader| reader.latest(thread)).transpose()?;
+        Ok(latest.flatten().map(Stored::from).unwrap_or_default())
     }
 
     fn thread(&self, db: &Connection, thread: &str, stored: Stored, ending: Outcome) -> Result<()> {

@@ -2,9 +2,32 @@
 
 use serde_json::{Value, json};
 
-use super::checkpoints::Stored;
 use crate::agent::interrupts;
+use crate::checkpoints::Checkpoint;
 use crate::protocol::{Context, Delta, Event, Interrupt, Mode, Outcome, Step, ToolCall};
+
+/// What a thread's last checkpoint holds.
+#[derive(Default)]
+pub struct Stored {
+    /// LangChain's, by their fields.
+    pub messages: Vec<Value>,
+    /// Those that it waits on.
+    pub interrupts: Vec<crate::protocol::Interrupt>,
+    pub is_of_default_agent: bool,
+    pub at: Option<chrono::DateTime<chrono::Utc>>,
+}
+
+impl From<Checkpoint> for Stored {
+    fn from(Checkpoint { values, tasks, metadata, created_at, .. }: Checkpoint) -> Self {
+        let interrupts = tasks.into_iter().flat_map(|task| task.interrupts);
+        Self {
+            messages: values["messages"].as_array().cloned().unwrap_or_default(),
+            interrupts: interrupts.filter_map(|each| serde_json::from_value(each).ok()).collect(),
+            is_of_default_agent: metadata["lc_agent_name"] == "LangStage",
+            at: created_at,
+        }
+    }
+}
 
 fn string(value: &Value) -> String {
     value.as_str().unwrap_or_default().into()
