@@ -1,114 +1,132 @@
-"""Prints our figures beside the Python package's. `scripts/bench.py` installs both and runs this.
-
-To add a row, add a function to `TIMINGS`. It takes an account and the running lab, does the thing
-once, and returns the seconds that it took.
-"""
+"""Commands, the launch, memory and turns, beside the Python package's."""
 
 import argparse
+import contextlib
 import os
 import platform
-import statistics
-import subprocess
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+import requests
+
 from support.account import Account
-from support.lab import Lab
+from support.lab import Lab, reply_in
+from support.model import ScriptedModel
+from support.waiting import wait_until
 
-# Nothing measured here calls a model; the URLs only keep a mistake on this machine.
-OFFLINE = {
-    "ANTHROPIC_BASE_URL": "http://127.0.0.1:9",
-    "OPENAI_BASE_URL": "http://127.0.0.1:9/v1",
-    "LANGSMITH_TRACING": "false",
-    "LANGCHAIN_TRACING_V2": "false",
-    "DO_NOT_TRACK": "1",
-}
+from .measuring import MODEL, OFFLINE, in_turn, print_row, time_command
 
-SMALL_GRAPH = """\
+GRAPHS = {
+    "one node": """
 from langchain_core.messages import AIMessage
 from langgraph.graph import START, MessagesState, StateGraph
 
-def shout(state):
-    return {"messages": [AIMessage(state["messages"][-1].content.upper())]}
+def greet(state):
+    return {"messages": [AIMessage("Hello.")]}
 
-graph = StateGraph(MessagesState).add_node(shout).add_edge(START, "shout").compile()
-"""
+graph = StateGraph(MessagesState).add_node(greet).add_edge(START, "greet").compile()
+""",
+    "create_agent": """
+from langchain.agents import create_agent
+from langstage_jupyter.notebook_tools import NOTEBOOK_TOOLS
 
-
-def time_command(
-    account: Account, command: list[str | Path], expected: str, env: dict[str, str] | None = None
-) -> float:
-    """Time a whole process. One that fails, or prints the wrong thing, stops the benchmark."""
-    variables = account.environment(env)
-    began = time.perf_counter()
-    finished = subprocess.run(command, cwd=account.workspace, env=variables, capture_output=True)
-    seconds = time.perf_counter() - began
-    if finished.returncode != 0 or expected.encode() not in finished.stdout:
-        raise SystemExit(f"Unexpected result: {finished}")
-    return seconds
-
-
-def demo_ask(account: Account, lab: Lab) -> float:
-    return time_command(account, [account.command, "--demo", "--ask", "hello"], "You said: hello")
-
-
-def graph_ask(account: Account, lab: Lab) -> float:
-    (account.workspace / "small.py").write_text(SMALL_GRAPH)
-    return time_command(account, [account.command, "-a", "small.py:graph", "--ask", "hi"], "HI")
-
-
-def graph_import(account: Account) -> float:
-    """The floor for `graph_ask`: Python runs the file, and does nothing with its graph."""
-    (account.workspace / "small.py").write_text(SMALL_GRAPH)
-    return time_command(account, [account.python, "small.py"], "")
-
-
-def check_connection(account: Account, lab: Lab) -> float:
-    server = {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
-    return time_command(account, [account.command, "--check-connection"], "[ ok ]", server)
-
-
-TIMINGS = {
-    "--demo --ask": demo_ask,
-    "--check-connection": check_connection,
-    "-a file.py:graph --ask": graph_ask,
+graph = create_agent("anthropic:claude-sonnet-4-6", NOTEBOOK_TOOLS)
+""",
 }
 
 
-def print_row(name: str, ours: str, peer: str = "", ratio: str = "") -> None:
-    print(f"{name:<24}{ours:>12}{peer:>14}{ratio:>8}".rstrip(), flush=True)
+def commands(accounts: list[Account], model: ScriptedModel, lab: Lab, runs: int) -> None:
+    def run(account: Account, *args: str, expected: str = "Hello.", **env: str) -> float:
+        model.reset()
+        model.script("Hello.")
+        return time_command(account, [account.command, *args], expected, env)
+
+    def both(*args: str, **options: str) -> list[partial[float]]:
+        return [partial(run, account, *args, **options) for account in accounts]
+
+    print_row("--demo --ask", *in_turn(runs, *both("--demo", "--ask", "Hello.")))
+    print_row("--ask", *in_turn(runs, *both("--ask", "Hi")))
+    server = {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
+    checks = both("--check-connection", expected="[ ok ]", **server)
+    print_row("--check-connection", *in_turn(runs, *checks))
+    for name, source in GRAPHS.items():
+        for account in accounts:
+            (account.workspace / "agent.py").write_text(source)
+        importing = partial(time_command, accounts[0], [accounts[0].python, "agent.py"], "")
+        asks = both("-a", "agent.py:graph", "--ask", "Hi")
+        print_row(f"--ask, a graph: {name}", *in_turn(runs, *asks, importing))
 
 
-def compare(ours: Account, peer: Account, lab: Lab, runs: int) -> None:
-    print(f"{platform.platform()}, {os.cpu_count()} cores; medians of {runs} runs\n")
-    print_row("", "ours", "Python", "ratio")
-    for name, measure in TIMINGS.items():
-        # The two take turns, so that both meet the same load. The first round warms caches.
-        _, *rounds = [(measure(ours, lab), measure(peer, lab)) for _ in range(runs + 1)]
-        mine, theirs = (1000 * statistics.median(times) for times in zip(*rounds, strict=True))
-        print_row(name, f"{mine:.1f} ms", f"{theirs:.1f} ms", f"{theirs / mine:.1f}x")
-    floor = 1000 * statistics.median(graph_import(ours) for _ in range(runs))
-    print_row("  importing that file", f"{floor:.1f} ms")
-    if not lab.health()["agent_loaded"]:
-        raise SystemExit(f"The engine is not running: {lab.stderr}")
-    print_row("idle engine, resident", f"{lab.engine().memory_info().rss / 1e6:.1f} MB")
+def launch(account: Account, is_bare: bool = False) -> tuple[Lab, float]:
+    """Until the agent is ready, or for a bare JupyterLab until it answers."""
+
+    def is_ready() -> bool:
+        with contextlib.suppress(requests.RequestException):
+            return lab.get("api/status").ok if is_bare else lab.health().get("ready", False)
+        return False
+
+    began = time.perf_counter()
+    lab = Lab(account, "--allow-root", plain=is_bare, env={"PYTHONPATH": None})
+    lab.wait_until_serving()
+    wait_until(is_ready, "the agent")
+    return lab, time.perf_counter() - began
+
+
+def launches(accounts: list[Account], bare: Account, runs: int) -> None:
+    megabytes = {}
+
+    def once(account: Account) -> float:
+        lab, seconds = launch(account, account is bare)
+        megabytes[account] = sum(process.memory_info().rss for process in lab.processes()) / 1e6
+        lab.stop()
+        return seconds
+
+    sides = [*accounts, bare]
+    print_row("Launch to a healthy agent", *in_turn(runs, *(partial(once, it) for it in sides)))
+    ours, peer, floor = (megabytes[account] for account in sides)
+    print(f"Resident above bare JupyterLab's {floor:.0f} MB: ours {ours - floor:.0f} MB, ", end="")
+    print(f"peer {peer - floor:.0f} MB, {(peer - floor) / (ours - floor):.1f}x")
+
+
+def turns(labs: list[Lab], model: ScriptedModel, runs: int) -> None:
+    def turn(lab: Lab, reply: str) -> float:
+        model.reset()
+        model.script(reply)
+        began = time.perf_counter()
+        frames = lab.chat("Hi")
+        seconds = time.perf_counter() - began
+        if reply_in(frames) != reply:
+            raise SystemExit(f"Unexpected reply: {frames[-3:]}")
+        return seconds
+
+    for name, reply in {"A short turn": "Hello.", "2,000 deltas": "word " * 1999 + "end"}.items():
+        print_row(f"{name} over HTTP", *in_turn(runs, *(partial(turn, lab, reply) for lab in labs)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=Path, required=True, help="the peer's scripts folder")
-    parser.add_argument("--runs", type=int, default=11)
+    parser.add_argument("--runs", type=int, default=7)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        ours = Account(folder / "ours", OFFLINE)
-        peer = Account(folder / "peer", OFFLINE, options.peer)
-        lab = Lab(Account(folder / "lab", OFFLINE | {"ANTHROPIC_API_KEY": "unused"}))
-        try:
-            compare(ours, peer, lab.wait_until_serving(), options.runs)
-        finally:
-            lab.stop()
+    print(f"{platform.platform()}, {os.cpu_count()} cores; medians of {options.runs} runs")
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        model = stack.enter_context(ScriptedModel())
+        variables = OFFLINE | model.environment() | MODEL
+        accounts = [
+            Account(folder / "ours", variables),
+            Account(folder / "peer", variables, options.peer),
+        ]
+        bare = Account(folder / "bare", variables)
+        bare.configure_jupyter("c.ServerApp.jpserver_extensions = {'langstage_jupyter': False}")
+        launches(accounts, bare, options.runs)
+        labs = [launch(account)[0] for account in accounts]
+        for lab in labs:
+            stack.callback(lab.stop)
+        turns(labs, model, 3 * options.runs)
+        commands(accounts, model, labs[0], options.runs)
 
 
 if __name__ == "__main__":

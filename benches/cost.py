@@ -20,7 +20,7 @@ from support.lab import Lab
 from support.model import Call, ScriptedModel
 from support.notebooks import Notebook
 
-from .compare import OFFLINE
+from .measuring import MODEL, OFFLINE
 
 REGIONS = ["north", "south", "east", "west"]
 SALES = "month,region,revenue\n" + "".join(
@@ -123,8 +123,7 @@ def main() -> None:
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         model = stack.enter_context(ScriptedModel())
-        variables = OFFLINE | model.environment()
-        variables["LANGSTAGE_MODEL_NAME"] = "anthropic:claude-sonnet-4-6"
+        variables = OFFLINE | model.environment() | MODEL
         labs = [
             Lab(Account(folder / "ours", variables)),
             Lab(Account(folder / "peer", variables, peer), "--allow-root"),

@@ -11,7 +11,7 @@ from pathlib import Path
 from support.account import Account, write_json
 from support.notebooks import Notebook
 
-from .compare import OFFLINE, time_command
+from .measuring import OFFLINE, time_command
 
 KERNEL = {"name": "shared", "display_name": "Shared", "language": "python"}
 

@@ -20,7 +20,7 @@ from support.model import call
 from support.notebooks import Notebook
 from support.replies import Call
 
-from .compare import OFFLINE
+from .measuring import OFFLINE
 
 
 def time_cells(client: McpClient, insert_and_run: Callable[[str], Call], runs: int) -> float:

@@ -8,7 +8,7 @@ from pathlib import Path
 from support.account import Account
 from support.web import Web
 
-from .compare import OFFLINE
+from .measuring import OFFLINE
 from .web_stage import median_ms, started
 
 

@@ -16,7 +16,7 @@ from support.account import Account
 from support.waiting import is_listening
 from support.web import Client, Web
 
-from .compare import OFFLINE
+from .measuring import OFFLINE
 
 
 @contextlib.contextmanager

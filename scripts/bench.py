@@ -7,41 +7,35 @@ import subprocess
 import environment
 from environment import PYTHON, ROOT
 
-BENCHMARKS = [
-    "compare",
-    "cost",
-    "on_screen",
-    "scale",
-    "typing_latency",
-    "stale",
-    "notebook_run",
-    "over_mcp",
-    "web_stage",
-    "task_board",
-    "inspector",
-]
-PYTHON_PACKAGE = ("peer", ["langstage-jupyter==0.6.44", "matplotlib", "pandas"])
-WEB_PACKAGE = ("web-peer", ["langstage==0.13.60"])
-# The name of each peer's environment, and what is installed in it.
+# What is installed in each peer's environment.
 PEERS = {
-    "compare": PYTHON_PACKAGE,
-    "cost": PYTHON_PACKAGE,
-    "notebook_run": ("runners", ["pynb-cli", "nbclient", "papermill", "ipykernel"]),
-    "web_stage": WEB_PACKAGE,
-    "task_board": WEB_PACKAGE,
-    "inspector": ("shark-peer", ["langshark==0.1.2"]),
-    "over_mcp": (
-        "mcp-peer",
-        ["jupyter-mcp-server==2.2.*", "httpx", "jupyter-collaboration", "jupyterlab"],
-    ),
+    "peer": ["langstage-jupyter==0.6.44", "matplotlib", "pandas"],
+    "web-peer": ["langstage==0.13.60"],
+    "shark-peer": ["langshark==0.1.2"],
+    "runners": ["pynb-cli", "nbclient", "papermill", "ipykernel"],
+    "mcp-peer": ["jupyter-mcp-server==2.2.*", "httpx", "jupyter-collaboration", "jupyterlab"],
+}
+BENCHMARKS = {
+    "compare": ["peer"],
+    "cells": ["peer", "runners"],
+    "cost": ["peer"],
+    "on_screen": [],
+    "scale": [],
+    "typing_latency": [],
+    "stale": [],
+    "notebook_run": ["runners"],
+    "over_mcp": ["mcp-peer"],
+    "web_stage": ["web-peer"],
+    "task_board": ["web-peer"],
+    "inspector": ["shark-peer"],
 }
 
 
-def install_peer(name: str, requirements: list[str]) -> list[str]:
+def install_peer(name: str) -> str:
     venv = ROOT / "target" / name
     environment.create(venv)
-    environment.pip("install", *requirements, venv=venv)
-    return ["--peer", str(environment.scripts_of(venv))]
+    environment.pip("install", *PEERS[name], venv=venv)
+    return str(environment.scripts_of(venv))
 
 
 def main() -> None:
@@ -52,9 +46,10 @@ def main() -> None:
         environment.activate("test")
         environment.install_product()
         for name in [chosen.only] if chosen.only else BENCHMARKS:
-            peer = install_peer(*PEERS[name]) if name in PEERS else []
+            peers = ["--peer", *map(install_peer, BENCHMARKS[name])] if BENCHMARKS[name] else []
+            print(f"\n== {name}", flush=True)
             subprocess.run(
-                [str(PYTHON), "-m", f"benches.{name}", *peer, *options],
+                [str(PYTHON), "-m", f"benches.{name}", *peers, *options],
                 cwd=ROOT,
                 env=os.environ | {"PYTHONPATH": str(ROOT / "tests")},
                 check=True,

@@ -247,7 +247,8 @@ def test_a_launch_prints_its_banner_and_ctrl_c_exits_0(account, launch):
           Token      ******** (`jupyter server list` shows it)
           Folder     <workspace>
           Agent      Demo Agent (from agent.spec in <workspace>/langstage.toml, line 3)
-          Command    <python> -m jupyterlab --ServerApp.port=<port> --ServerApp.port_retries=0 \
+          Command    <python> -m langstage_jupyter.lab --ServerApp.port=<port> \
+--ServerApp.port_retries=0 \
 --allow-root
         """)
     assert masked(lab.stderr, account).startswith(

@@ -9,11 +9,19 @@ import nbformat
 import psutil
 import pytest
 
+from support.events import StoredThread, of_type
 from support.kernels import run_cells
 from support.notebooks import FIXTURES, Notebook
 from support.relay import Relay
 from support.routes import LocalRoute, ServerRoute, assert_succeeded, failed
 
+COUNTING = """
+def count(**_):
+    with open("saves", "a") as file:
+        file.write("+")
+
+c.FileContentsManager.post_save_hook = count
+"""
 HOOKS = """
 from tornado.web import HTTPError
 
@@ -152,11 +160,46 @@ def test_a_save_or_its_answer_may_be_lost(lab, account, model, fixture):
             notebook.insert_code(before[-1]),
             lambda: setattr(relay, "lose_answer_to", b"PUT"),
             notebook.delete(0),
+            notebook.insert_code(before[-1]),
         )
 
     assert (relay.lose, relay.lose_answer_to) == (None, None)
     assert_succeeded(results)
-    assert notebook.sources == [*before[1:], before[-1], before[-1]]
+    assert notebook.sources == [*before[1:], *before[-1:] * 3]
+
+
+def test_neighbouring_edits_share_a_save_and_each_has_its_own_result_and_undo(
+    launch, account, model
+):
+    account.configure_jupyter(COUNTING)
+    lab = launch()
+    notebook, saves = Notebook(lab.root).write("a", "b", "c", "d"), lab.root / "saves"
+    together = [notebook.modify(0, "A"), notebook.delete(1), notebook.insert_code("e")]
+    together += [notebook.use("move_cell", cell_index=2, to_index=0)]
+    apart = [notebook.modify(*edit) for edit in [(0, "D"), (0, "DD"), (9, "?"), (2, "C")]]
+
+    def check():
+        assert (notebook.sources, saves.read_text()) == (["d", "A", "c", "e"], "+")
+
+    results = ServerRoute(model, lab).run(*together, check, *apart)
+
+    assert list(map(failed, results)) == [False] * 6 + [True, False]
+    assert "which now has 3 cells" in results[1]
+    assert notebook.sources == ["DD", "A", "C", "e"]
+    thread = StoredThread(lab.root, "Go ahead.")
+    change = of_type("tool_result", thread.events())[1]["step"]["change"]
+    assert lab.post("langstage-jupyter/undo", {"thread_id": thread.id, "change": change}).ok
+    assert notebook.sources == ["DD", "A", "b", "C", "e"]
+
+
+def test_edits_whose_shared_save_fails_all_say_so_and_can_be_made_again(route, notebook):
+    notebook.write("a", "b").file.chmod(0o444)
+    edits = [notebook.insert_code("new", cell_index=0), notebook.modify(2, "B")]
+
+    results = route.run(*edits, lambda: notebook.file.chmod(0o644), *edits)
+
+    assert ["read-only" in result for result in results] == [True, True, False, False]
+    assert notebook.sources == ["new", "a", "B"]
 
 
 def test_a_read_during_another_clients_save_does_not_undo_it(lab):

@@ -117,13 +117,10 @@ impl Turn<'_> {
         calls: &[ToolCall],
     ) -> Result<Vec<Event>, StoreError> {
         let mut results = Vec::new();
-        for call in calls {
-            if self.stop.is_cancelled() {
-                break;
-            }
-            let result = self.tools.call(call, &self.caller(reply)).await;
-            self.log.record(vec![result.clone()])?;
-            results.push(result);
+        while results.len() < calls.len() && !self.stop.is_cancelled() {
+            let next = self.tools.call_next(&calls[results.len()..], &self.caller(reply)).await;
+            self.log.record(next.clone())?;
+            results.extend(next);
         }
         Ok(results)
     }

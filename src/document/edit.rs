@@ -1,14 +1,12 @@
 //! Makes one edit happen once, whatever else changes or fails meanwhile, and says what came of it.
 
-use std::collections::HashMap;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
 use super::queue::{Applied, Queue};
 use super::{DocumentError, Documents, Fault, Outline, Snapshot, failed};
-use crate::ipynb::{self, StoredCell};
+use crate::ipynb::StoredCell;
 use crate::jupyter::ServerError;
 use crate::protocol::{Json, Op, Saved, decode};
 
@@ -185,18 +183,20 @@ impl Edited {
 
     /// The notebook as the edit has left it, without another look.
     pub fn result(&self) -> Snapshot {
-        let (before, outline) = (&self.before, self.after());
-        let mut cells = HashMap::<_, _>::from_iter(
-            before.cells.iter().map(|cell| (cell.id.as_str(), cell.clone())),
-        );
-        for op in &self.ops {
-            if let Some(new) = ipynb::summary_after(op, cells.get(op.cell_id()).map(Arc::as_ref)) {
-                cells.insert(op.cell_id(), new.into());
-            }
+        self.before.after(&self.ops)
+    }
+
+    /// Its first `count` operations as an edit of their own. It keeps the rest.
+    pub fn take_first(&mut self, count: usize) -> Self {
+        let ops = Vec::from_iter(self.ops.drain(..count));
+        let after = self.before.after(&ops);
+        Self {
+            before: std::mem::replace(&mut self.before, after),
+            ops,
+            old_cells: self.old_cells.drain(..count).collect(),
+            saved: self.saved.clone(),
+            notes: if self.ops.is_empty() { std::mem::take(&mut self.notes) } else { Vec::new() },
         }
-        let cells = outline.ids().filter_map(|id| cells.remove(id)).collect();
-        let (path, kernel) = (before.path.clone(), before.kernel.clone());
-        Snapshot { path, cells, outline: outline.into(), kernel, old_format: None, lease: None }
     }
 
     /// Whether `now` has the edit. Where ids do not last, repeating it could double a cell.

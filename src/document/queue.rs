@@ -1,5 +1,6 @@
 //! One caller's turn at a notebook: a look at it by the right route, then a change by the same.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::pages::Tab;
 use super::storage::Loaded;
 use super::{Anchor, Documents, Fault, Outline};
-use crate::ipynb::{ParseError, new_cell};
+use crate::ipynb::{ParseError, new_cell, summary_after};
 use crate::protocol::{Answer, Ask, CellSummary, Json, KernelChoice, Op, Refusal, Saved};
 
 /// A clean page that is slower than this is passed over, which loses nothing.
@@ -51,6 +52,23 @@ impl Snapshot {
 
     pub fn is_on_screen(&self) -> bool {
         self.lease.is_some()
+    }
+
+    /// As it would be with the operations applied.
+    pub fn after(&self, ops: &[Op]) -> Self {
+        let mut outline = Outline::clone(&self.outline);
+        outline.record(ops);
+        let mut cells = HashMap::<_, _>::from_iter(
+            self.cells.iter().map(|cell| (cell.id.as_str(), cell.clone())),
+        );
+        for op in ops {
+            if let Some(new) = summary_after(op, cells.get(op.cell_id()).map(Arc::as_ref)) {
+                cells.insert(op.cell_id(), new.into());
+            }
+        }
+        let cells = outline.ids().filter_map(|id| cells.remove(id)).collect();
+        let (path, kernel) = (self.path.clone(), self.kernel.clone());
+        Self { path, cells, outline: outline.into(), kernel, old_format: None, lease: None }
     }
 
     pub fn anchor(&self, index: usize) -> Anchor {

@@ -77,8 +77,11 @@ impl Launch {
         };
 
         let mut notes = Vec::new();
-        let mut arguments =
-            vec!["-m".into(), "jupyterlab".into(), format!("--ServerApp.port={}", port.number)];
+        let mut arguments = vec![
+            "-m".into(),
+            "langstage_jupyter.lab".into(),
+            format!("--ServerApp.port={}", port.number),
+        ];
         if given.value(&["--port-retries", "--ServerApp.port_retries"]).is_none() {
             arguments.push("--ServerApp.port_retries=0".into());
         }

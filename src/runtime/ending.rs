@@ -8,6 +8,7 @@ use crate::protocol::{
     Event, Failure, Logged, Outcome, Pause, ResumeRequest, Step, TaskState, task_of_thread,
 };
 use crate::store::{StoreError, ThreadLock};
+use crate::tools::run_at_once;
 
 /// What became of a call that has no result: words for its step, and for the model.
 type Fate = (&'static str, &'static str);
@@ -156,9 +157,11 @@ impl Runtime {
         let mut events = match outcome {
             Outcome::Interrupted(_) => Vec::new(),
             Outcome::Cancelled => self.results(thread, |_| STOPPED)?,
-            // Calls run in order, so only the first can have been under way.
+            // Calls run in order, so only the first can have been under way, with any that share its save.
             Outcome::Failed(_) => {
-                self.results(thread, |position| if position == 0 { UNKNOWN } else { NOT_RUN })?
+                let open = open_calls(self.store().last_turn(&thread.id)?);
+                let begun = run_at_once(open.iter().map(|open| &open.call));
+                self.results(thread, |position| if position < begun { UNKNOWN } else { NOT_RUN })?
             }
             Outcome::Complete => self.results(thread, |_| NOT_RUN)?,
         };

@@ -4,13 +4,13 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::edit::{deletion, edit};
+use super::editing::{deletion, record, save};
 use super::ledger::Ledger;
 use super::preview::Effect;
 use super::registry::Tool;
 use super::undo::Change;
 use super::{Access, Call, Result, render};
-use crate::document::Creation;
+use crate::document::{Creation, Snapshot};
 use crate::protocol::KernelChoice;
 
 /// Create an empty notebook.
@@ -56,11 +56,12 @@ impl Tool for CreateNotebook {
                 Ok(format!("Created {path}, with no cells, for the kernel {}.", spec.name))
             }
             Creation::Exists if overwrite => {
-                let (edited, _) = edit(call, &path, |ledger, now| {
-                    ledger.whole()?;
+                let emptying = |now: &Snapshot| {
+                    Ledger::open(call, now)?.whole()?;
                     (0..now.cells.len()).map(|place| deletion(now, place)).collect()
-                })
-                .await?;
+                };
+                let edited = save(call, &path, emptying).await?;
+                record(call, &edited)?;
                 let sources: Vec<_> =
                     edited.before.cells.iter().map(|cell| cell.source.as_str()).collect();
                 call.step.diff = Some(render::diff(&sources.join("\n\n"), ""));

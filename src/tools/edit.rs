@@ -1,20 +1,16 @@
 //! The tools that change a notebook's cells.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::ledger::{Intent, Ledger};
+use super::editing::apply;
 use super::preview::Effect;
 use super::registry::Tool;
-use super::target::{Target, python_index};
-use super::undo::Change;
+use super::target::Target;
 use super::{Access, Call, Result, execute, refuse, render};
 use crate::document::{Anchor, Edited, Snapshot};
-use crate::ipynb::{new_cell, new_cell_id};
-use crate::protocol::{CellKind, CellSummary, Op};
+use crate::protocol::{CellKind, Op};
 
 /// Add a code cell at cell_index or below cell_id, by default at the end.
 #[derive(Deserialize, JsonSchema)]
@@ -44,8 +40,7 @@ impl Tool for InsertCodeCell {
     }
 
     async fn run(&self, call: &mut Call<'_>) -> Result<String> {
-        let done = insert(call, &self.notebook_path, CellKind::Code, &self.code, &self.at).await?;
-        done.finish(call, self.execute).await
+        insert(call, self, CellKind::Code, &self.code).await?.finish(call, self.execute).await
     }
 }
 
@@ -74,9 +69,7 @@ impl Tool for InsertMarkdownCell {
     }
 
     async fn run(&self, call: &mut Call<'_>) -> Result<String> {
-        let done =
-            insert(call, &self.notebook_path, CellKind::Markdown, &self.text, &self.at).await?;
-        done.finish(call, false).await
+        insert(call, self, CellKind::Markdown, &self.text).await?.finish(call, false).await
     }
 }
 
@@ -118,18 +111,12 @@ impl Written {
 
 async fn insert(
     call: &mut Call<'_>,
-    path: &str,
+    tool: &dyn Tool,
     kind: CellKind,
     source: &str,
-    at: &Target,
 ) -> Result<Written> {
-    let (path, id, mut place) = (call.notebook(path)?, new_cell_id(), 0);
-    let (edited, news) = edit(call, &path, |ledger, now| {
-        place = ledger.gap(at)?;
-        let after = now.cells[..place].last().map(|above| above.id.clone());
-        Ok(vec![Op::Insert { id: id.clone(), after, cell: new_cell(kind, source) }])
-    })
-    .await?;
+    let (edited, place, news) = apply(call, tool).await?;
+    let id = edited.ops[0].cell_id();
     call.step.diff = Some(render::diff("", source));
     let report = format!("Inserted a {} cell (id {id}) at index {place}", render::kind(kind));
     Ok(Written { edited, place, verb: "Added", report, news })
@@ -146,7 +133,7 @@ pub struct ModifyCell {
     old_text: Option<String>,
     /// Also run it.
     #[serde(default)]
-    execute: bool,
+    pub execute: bool,
 }
 
 impl ModifyCell {
@@ -185,31 +172,12 @@ impl Tool for ModifyCell {
     }
 
     async fn run(&self, call: &mut Call<'_>) -> Result<String> {
-        let (path, mut place) = (call.notebook(&self.notebook_path)?, 0);
-        let (secrets, mut new) = (&call.services.secrets, String::new());
-        let (edited, news) = edit(call, &path, |ledger, now| {
-            place = ledger.cell(&self.target, Intent::Change)?;
-            let CellSummary { id, source, kind, editable, .. } = &*now.cells[place];
-            new = self.applied_to(source, |text| secrets.restore(text, source))?;
-            let id = id.clone();
-            match kind {
-                _ if !editable => locked(now, place, "editable"),
-                CellKind::Unknown => refuse(format!(
-                    "cell [{place}] has a type that only a newer Jupyter knows. Leave it as it is."
-                )),
-                CellKind::Code if *source == new && self.execute => Ok(Vec::new()),
-                CellKind::Code if *source == new => Ok(vec![Op::SetOutputs {
-                    id,
-                    outputs: Vec::new(),
-                    execution_count: None,
-                    trusted: true,
-                }]),
-                _ => Ok(vec![Op::SetSource { id, expected: source.clone(), source: new.clone() }]),
-            }
-        })
-        .await?;
+        let (edited, place, news) = apply(call, self).await?;
         let old = edited.before.cells[place].clone();
-        call.step.diff = (!edited.ops.is_empty()).then(|| render::diff(&old.source, &new));
+        call.step.diff = edited.ops.first().map(|op| match op {
+            Op::SetSource { source, .. } => render::diff(&old.source, source),
+            _ => render::diff(&old.source, &old.source),
+        });
         let report = format!("Modified the {} cell at index {place}", render::kind(old.kind));
         let written = Written { edited, place, verb: "Edited", report, news };
         written.finish(call, self.execute && old.kind == CellKind::Code).await
@@ -239,12 +207,7 @@ impl Tool for DeleteCell {
     }
 
     async fn run(&self, call: &mut Call<'_>) -> Result<String> {
-        let (path, mut place) = (call.notebook(&self.notebook_path)?, 0);
-        let (edited, news) = edit(call, &path, |ledger, now| {
-            place = ledger.cell(&self.target, Intent::Remove)?;
-            Ok(vec![deletion(now, place)?])
-        })
-        .await?;
+        let (edited, place, news) = apply(call, self).await?;
         let Snapshot { path, cells, .. } = &edited.before;
         call.step.diff = Some(render::diff(&cells[place].source, ""));
         call.step.title = format!("Deleted cell {}", place + 1);
@@ -280,67 +243,12 @@ impl Tool for MoveCell {
     }
 
     async fn run(&self, call: &mut Call<'_>) -> Result<String> {
-        let (path, mut from, mut to) = (call.notebook(&self.notebook_path)?, 0, 0);
-        let (edited, news) = edit(call, &path, |ledger, now| {
-            (from, to) = (ledger.cell(&self.target, Intent::Remove)?, now.cells.len() - 1);
-            let Some(place) = python_index(self.to_index, now.cells.len()) else {
-                return refuse(format!(
-                    "to_index is out of range. Use 0 to {to}, or -1 for the end."
-                ));
-            };
-            to = place;
-            let gap = if self.to_index == -1 { -1 } else { (to + usize::from(to > from)) as i64 };
-            let above =
-                now.cells[..ledger.gap(&Target::at(gap))?].last().map(|cell| cell.id.clone());
-            let id = now.cells[from].id.clone();
-            Ok(Vec::from_iter((from != to).then_some(Op::Move { id, after: above })))
-        })
-        .await?;
+        let (edited, from, news) = apply(call, self).await?;
         let Snapshot { path, cells, .. } = &edited.before;
+        let to = edited.after().position(&cells[from].id).unwrap_or(from);
         call.point_at(path, &cells[from].id, to);
         call.step.title = format!("Moved cell {} to place {}", from + 1, to + 1);
         call.step.output = Some(cells[from].source.lines().next().unwrap_or_default().into());
         Ok(format!("Moved the cell at index {from} of {path} to index {to}.{news}"))
     }
-}
-
-pub fn deletion(now: &Snapshot, place: usize) -> Result<Op> {
-    let cell = &now.cells[place];
-    if !cell.deletable {
-        return locked(now, place, "deletable");
-    }
-    Ok(Op::Delete { id: cell.id.clone(), expected: cell.source.clone() })
-}
-
-fn locked<T>(now: &Snapshot, place: usize, key: &str) -> Result<T> {
-    refuse(format!(
-        "cell [{place}] of {} is locked: its metadata has {key}=false. Ask the user to unlock it, or add a new cell.",
-        now.path
-    ))
-}
-
-/// Applies a plan that the ledger has passed. Also returns what else the model should hear.
-pub async fn edit(
-    call: &mut Call<'_>,
-    path: &str,
-    mut plan: impl FnMut(&mut Ledger, &Snapshot) -> Result<Vec<Op>>,
-) -> Result<(Edited, String)> {
-    let is_planned = AtomicBool::new(false);
-    let editing = call.services.documents.edit(path, None, |now| {
-        is_planned.store(true, Ordering::Relaxed);
-        plan(&mut Ledger::open(call, now)?, now)
-    });
-    let edited = call.unless_stopped(editing, || is_planned.load(Ordering::Relaxed)).await?;
-    call.services.lineage.observe(&edited.before);
-    call.latest = Some(edited.result());
-    let mut ledger = Ledger::open(call, &edited.before)?;
-    let news = ledger.news();
-    if let Err(error) = ledger.save(&edited.ops) {
-        call.note(error);
-    }
-    if !edited.ops.is_empty() {
-        call.keep_for_undo(&edited.before.path, &Change::of_cells(&edited));
-    }
-    call.tell_of_save(&edited)?;
-    Ok((edited, news))
 }

@@ -17,7 +17,7 @@ const UNSHOWN: u64 = 0;
 const GONE_REMEMBERED: usize = 200;
 
 #[derive(Serialize, Deserialize)]
-struct Seen {
+pub struct Seen {
     reply: String,
     /// The notebook as the model knew it when it wrote `reply`, with that reply's own changes.
     known: Outline,
@@ -38,6 +38,8 @@ pub struct Ledger<'a> {
     call: &'a Call<'a>,
     now: &'a Snapshot,
     seen: Seen,
+    /// Nothing of it is stored.
+    is_draft: bool,
 }
 
 /// What a call is about to do to a cell.
@@ -64,7 +66,17 @@ impl<'a> Ledger<'a> {
             },
             None => Seen::new(reply, Outline::clone(&now.outline)),
         };
-        Ok(Self { call, now, seen })
+        Ok(Self { call, now, seen, is_draft: false })
+    }
+
+    /// For planning calls ahead of their results. `seen` is what the draft before has left.
+    pub fn draft(call: &'a Call<'a>, now: &'a Snapshot, seen: Option<Seen>) -> Result<Self> {
+        let seen = seen.map_or_else(|| Self::open(call, now).map(Self::into_seen), Ok)?;
+        Ok(Self { call, now, seen, is_draft: true })
+    }
+
+    pub fn into_seen(self) -> Seen {
+        self.seen
     }
 
     pub fn start_empty(call: &Call, path: &str) -> Result<()> {
@@ -309,6 +321,9 @@ impl<'a> Ledger<'a> {
         gone.drain(..gone.len().saturating_sub(GONE_REMEMBERED));
         self.seen.known.record(ops);
         self.seen.told.record(ops);
+        if self.is_draft {
+            return Ok(());
+        }
         Ok(self.call.services.store.set_seen(
             self.call.caller.thread,
             &self.now.path,

@@ -7,6 +7,7 @@ mod canvas;
 mod create;
 mod displays;
 mod edit;
+mod editing;
 mod execute;
 mod external;
 mod files;
@@ -54,6 +55,11 @@ pub use registry::{Reach, reaches, specs, stage_specs, title};
 pub use render::outputs as outputs_as_text;
 
 pub const NO_TIMEOUT: Duration = Duration::from_secs(10 * 365 * 86_400);
+
+/// How many of these calls `call_next` may have under way at once.
+pub fn run_at_once<'a>(calls: impl IntoIterator<Item = &'a ToolCall>) -> usize {
+    editing::neighbours(calls).len().max(1)
+}
 
 /// What the tools work on.
 pub struct Services {
@@ -119,6 +125,8 @@ struct Call<'a> {
     ok: bool,
     /// The notebook as the call has left it, if the model should hear of its stale cells.
     latest: Option<Snapshot>,
+    /// Its edit, if that was saved with those of its neighbours in the reply.
+    applied: Option<Result<editing::Applied>>,
 }
 
 /// A failure that the model can act on. It names the cause and the fix.
@@ -202,13 +210,35 @@ impl Tools {
             step: Step::default(),
             ok: true,
             latest: None,
+            applied: None,
         }
     }
 
     /// Runs a call and returns its `tool_result`. The text of a failure begins `Error: `.
     pub async fn call(&self, request: &ToolCall, caller: &Caller<'_>) -> Event {
-        let started = Instant::now();
-        let mut call = self.begin(caller);
+        self.complete(request, self.begin(caller), Instant::now()).await
+    }
+
+    /// Runs the first call, and with it any that can share its save. Returns their results.
+    pub async fn call_next(&self, requests: &[ToolCall], caller: &Caller<'_>) -> Vec<Event> {
+        let (mut started, edits, mut results) =
+            (Instant::now(), editing::neighbours(requests), Vec::new());
+        if edits.len() > 1 && caller.mode != Mode::ReadOnly {
+            let applied = editing::apply_together(&mut self.begin(caller), &edits).await;
+            for (request, applied) in requests.iter().zip(applied) {
+                let call = Call { applied: Some(applied), ..self.begin(caller) };
+                results.push(self.complete(request, call, started).await);
+                started = Instant::now();
+            }
+        }
+        match requests.first().filter(|_| results.is_empty()) {
+            Some(first) => vec![self.call(first, caller).await],
+            None => results,
+        }
+    }
+
+    async fn complete(&self, request: &ToolCall, mut call: Call<'_>, started: Instant) -> Event {
+        let caller = call.caller;
         let result = match self.parse(request) {
             Ok(tool) if caller.mode == Mode::ReadOnly && tool.access() != Access::Read => refuse(
                 "the user has chosen read-only mode, so nothing may be changed or run. Say what you would do.",

@@ -19,7 +19,7 @@ _ARGUMENT_OF = {
     "engine": "--engine",
     "host": "langstage_jupyter.host",
     "kernel": "ipykernel_launcher",
-    "jupyter": "jupyterlab",
+    "jupyter": "langstage_jupyter.lab",
 }
 _LONGEST_OFFSET = 0.12
 _COLD_KERNELS = 0.25

@@ -81,7 +81,8 @@ class Lab(HttpClient):
                 [*command, *([] if scan else [f"--port={free_port()}"]), *args],
                 cwd=account.workspace,
                 env=account.environment(
-                    _QUICK | {"JUPYTER_RUNTIME_DIR": self._runtime, **(env or {})}
+                    (_QUICK if plain else {})
+                    | {"JUPYTER_RUNTIME_DIR": self._runtime, **(env or {})}
                 ),
                 stdin=subprocess.DEVNULL,
                 stdout=out,

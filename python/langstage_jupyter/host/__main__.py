@@ -9,6 +9,7 @@ import threading
 from typing import Any, NoReturn
 
 from ..channel import Channel, Line
+from ..deferring import defer
 from . import places
 from .loading import load
 
@@ -62,6 +63,9 @@ def _load(channel: Channel, setup: Line) -> Any:
     watchdog.start()
     # Imports make many objects and little garbage, so collecting during them only costs time.
     gc.disable()
+    # A third of LangGraph's import: the models of LangSmith's whole API, and a command line.
+    defer("langsmith.types")
+    defer("httpx._main", "main")
     try:
         return load(setup)
     finally:
