@@ -52,7 +52,7 @@ def pip(*args: str | Path, venv: Path = VENV) -> None:
 def create(venv: Path) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("langstage-jupyter needs Python 3.11 or later. Run this script with one.")
-    if not (scripts_of(venv) / "pip").exists():
+    if not (scripts_of(venv) / ("pip.exe" if os.name == "nt" else "pip")).exists():
         run(sys.executable, "-m", "venv", venv)
 
 
