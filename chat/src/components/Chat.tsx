@@ -30,7 +30,7 @@ import { type IServices, ServicesContext, useServices, useSession } from './serv
 import { TaskList, TasksButton } from './tasks/TaskList';
 import { ThreadList } from './ThreadList';
 
-export interface IChatProps {
+interface IChatProps {
   session: ChatSession;
   host: IHost;
   board: Board;

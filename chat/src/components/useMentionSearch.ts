@@ -6,7 +6,7 @@ import type { Mention } from '../protocol';
 import type { IconName } from './Icon';
 import { useServices } from './services';
 
-export interface IMentionOption {
+interface IMentionOption {
   mention: Mention;
   icon: IconName;
   label: string;

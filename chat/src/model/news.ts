@@ -13,7 +13,7 @@ export interface INews {
   readonly tone: 'success' | 'warning' | 'error';
 }
 
-export interface INewsState {
+interface INewsState {
   /** It stands until a review is answered. */
   readonly review: INews | null;
   /** It stands until no task has ended for `NEWS_MS`. */

@@ -38,7 +38,7 @@ export interface IStep {
 }
 
 /** Words of the engine. A remark matters less than a notice. */
-export interface INotice {
+interface INotice {
   readonly kind: 'notice' | 'remark';
   readonly seq: number;
   readonly text: string;

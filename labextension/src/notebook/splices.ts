@@ -1,5 +1,5 @@
 /** Replaces the UTF-16 units from `start` up to `end` with `text`. */
-export interface ISplice {
+interface ISplice {
   start: number;
   end: number;
   text: string;

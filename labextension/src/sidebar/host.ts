@@ -11,7 +11,7 @@ import { labMarkup } from './markup';
 import { cellMentions, FileFinder } from './mentions';
 import { CHECK } from './notebook-commands';
 
-export interface ILabServices {
+interface ILabServices {
   shell: JupyterFrontEnd.IShell;
   commands: JupyterFrontEnd['commands'];
   labShell: ILabShell | null;

@@ -14,7 +14,7 @@ export type InlineBody =
   | { kind: 'plotly'; figure: unknown }
   | { kind: 'table'; table: ITable };
 
-export interface IInline {
+interface IInline {
   readonly title: string;
   readonly body: InlineBody;
 }

@@ -1,6 +1,6 @@
 import { describeError, Store } from '@langstage/chat';
 
-export interface IQuestion {
+interface IQuestion {
   readonly title: string;
   readonly detail: string;
   /** The label of the button that goes ahead. */

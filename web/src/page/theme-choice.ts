@@ -1,6 +1,6 @@
 // `first-paint` bundles this file, and so it imports nothing.
 
-export const THEMES = ['auto', 'light', 'dark'] as const;
+const THEMES = ['auto', 'light', 'dark'] as const;
 export type ThemeChoice = (typeof THEMES)[number];
 
 export const SYSTEM_IS_DARK = matchMedia('(prefers-color-scheme: dark)');

@@ -2,7 +2,7 @@ import { Store, type ToPage } from '@langstage/chat';
 
 import { apiUrl } from './http';
 
-export type PageMessage =
+type PageMessage =
   | Extract<ToPage, { type: 'events' | 'board' }>
   | { type: 'files'; changes: { event: 'created' | 'modified' | 'deleted'; path: string }[] };
 
