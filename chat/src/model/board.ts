@@ -16,7 +16,7 @@ export interface IFollowed {
   close(): void;
 }
 
-export interface IBoardPage {
+interface IBoardPage {
   follow(taskId: string): IFollowed;
   /** Brings the board into view. */
   reveal(): void;
@@ -56,13 +56,18 @@ export class Board extends Store<IBoardState> {
 
   /** Shows a task, or with null all of them. */
   show(id: string | null): void {
+    this.select(id);
+    this._page.reveal();
+  }
+
+  /** Like `show`, but leaves the board in or out of view. */
+  select(id: string | null): void {
     if (id !== this.openId) {
       this.close();
       const open = id === null ? null : this._page.follow(id);
       open?.session.details.refresh();
       this.update({ open });
     }
-    this._page.reveal();
   }
 
   close(): void {

@@ -3,7 +3,7 @@ import { type IPlace, Store } from '@langstage/chat';
 import { parentOf } from '../files/paths';
 import { fieldsOf, stringOf, unquoted } from '../json';
 
-export interface IWhereabouts {
+interface IWhereabouts {
   /** The id of a tab. One that is not shown stands for the first. */
   readonly tab: string;
   /** A narrow screen has room for the chat or a tab, and shows the chat. */
@@ -13,6 +13,8 @@ export interface IWhereabouts {
   readonly folder: string;
   /** A new object for each request, so that asking for a cell twice scrolls twice. */
   readonly file: IPlace | null;
+  /** The id of the task that the board has open. */
+  readonly task: string | null;
 }
 
 export const FILES_TAB = 'files';
@@ -30,14 +32,15 @@ export class Navigation extends Store<IWhereabouts> {
       isChatInFront: true,
       isPanelShut: false,
       folder: stringOf(saved.folder),
-      file: path ? { path } : null
+      file: path ? { path } : null,
+      task: stringOf(saved.task) || null
     });
     this.subscribe(() => {
-      const { tab, folder, file } = this.state;
+      const { tab, folder, file, task } = this.state;
       try {
-        storage?.setItem(key, JSON.stringify({ tab, folder, path: file?.path }));
+        storage?.setItem(key, JSON.stringify({ tab, folder, path: file?.path, task }));
       } catch (error) {
-        console.warn('The open file will not survive a reload.', error);
+        console.warn('The open file and task will not survive a reload.', error);
       }
     });
   }
@@ -57,6 +60,10 @@ export class Navigation extends Store<IWhereabouts> {
 
   togglePanel(): void {
     this.update({ isPanelShut: !this.state.isPanelShut });
+  }
+
+  noteTask(task: string | null): void {
+    this.update({ task });
   }
 
   openFolder(folder: string): void {

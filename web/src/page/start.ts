@@ -69,6 +69,8 @@ export function startPage(config: IConfig): IPage {
     follow: id => followTask(id, new Shelf(tabStorage, keyFor(`unsent:${id}:`))),
     reveal: () => navigation.showTab(BOARD_TAB)
   });
+  board.select(navigation.state.task);
+  board.subscribe(() => navigation.noteTask(board.openId));
   const news = new TaskNews(id => navigation.isInView(BOARD_TAB) && (board.openId ?? id) === id);
   board.columns.subscribe(() => news.take(board.columns.state.value));
   const [prompts, theme] = [new Prompts(), new Theme(config.theme)];
