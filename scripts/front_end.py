@@ -1,4 +1,4 @@
-"""Installs the front end's packages and runs its npm scripts."""
+"""Installs the front end's packages and runs its npm scripts. As a script, it builds."""
 
 import json
 import re
@@ -52,3 +52,7 @@ def _is_installed(scope: list[str]) -> bool:
 def _versions(lock_file: Path) -> set[tuple[str, str | None]]:
     packages = json.loads(lock_file.read_bytes())["packages"]
     return {(place, package.get("version")) for place, package in packages.items()}
+
+
+if __name__ == "__main__":
+    build()
