@@ -5,6 +5,7 @@ use serde_json::Value;
 
 const DEPTH: usize = 100;
 /// Extension types. The others hold a module, a class and what the object is made from.
+const FROM_ARGUMENTS: i8 = 1;
 const NUMPY_ARRAY: i8 = 6;
 const DELTA_SNAPSHOT: i8 = 7;
 
@@ -27,6 +28,7 @@ fn plain(value: Packed, depth: usize) -> Value {
         Packed::Boolean(switch) => switch.into(),
         Packed::Integer(number) => number.as_i64().map_or(number.as_u64().into(), Value::from),
         Packed::F32(number) => number.into(),
+        Packed::F64(number) if !number.is_finite() => number.to_string().into(),
         Packed::F64(number) => number.into(),
         Packed::String(text) => text.into_str().into(),
         Packed::Array(items) => items.into_iter().map(inner).collect(),
@@ -48,6 +50,11 @@ fn object(kind: i8, parts: Value) -> Value {
         (DELTA_SNAPSHOT, value) => value,
         (NUMPY_ARRAY, parts) => format!("<NumPy array of shape {}>", parts[1]).into(),
         (_, parts) if parts[1] == "SecretStr" || parts[1] == "SecretBytes" => "********".into(),
+        (FROM_ARGUMENTS, parts) if parts[1] != "Send" => {
+            let arguments =
+                Vec::from_iter(parts[2].as_array().into_iter().flatten().map(Value::to_string));
+            format!("{}({})", parts[1].as_str().unwrap_or_default(), arguments.join(", ")).into()
+        }
         (_, Value::Array(mut parts)) if parts.len() >= 3 => parts.swap_remove(2),
         (_, other) => other,
     }

@@ -1,6 +1,7 @@
 //! The `langshark` command.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -22,6 +23,9 @@ struct Arguments {
     #[arg(short, long, value_name = "URL", value_parser = address)]
     #[arg(num_args = 0..=1, default_missing_value = "http://127.0.0.1:2024")]
     connect: Option<Url>,
+    /// Look at this folder's threads [default: the configured workspace, or the current folder].
+    #[arg(long, value_name = "DIR", conflicts_with = "connect")]
+    workspace: Option<PathBuf>,
     /// Only the threads of this graph or agent.
     #[arg(long, value_name = "NAME")]
     graph: Option<String>,
@@ -34,7 +38,7 @@ struct Arguments {
     /// Only threads, or with --thread only steps, that have this text in them.
     #[arg(long, value_name = "TEXT")]
     search: Option<String>,
-    /// Open this thread's history.
+    /// Open this thread's history. The start of its id is enough.
     #[arg(long, value_name = "ID", conflicts_with_all = ["graph", "status", "flagged"])]
     thread: Option<String>,
     /// Print the threads, or the one thread with its steps, as JSON, and exit.
@@ -77,7 +81,11 @@ async fn run(arguments: Arguments) -> Result<(), Failure> {
     let source: Box<dyn Source> = match arguments.connect {
         Some(url) => Box::new(Server::new(url, &settings, secrets)?),
         None => {
-            let root = settings.workspace_root.as_ref().unwrap_or(&settings.cwd);
+            let root = arguments
+                .workspace
+                .as_ref()
+                .or(settings.workspace_root.as_ref())
+                .unwrap_or(&settings.cwd);
             Box::new(Workspace::new(root.clone(), settings.state_dir_of(root), secrets))
         }
     };

@@ -43,8 +43,9 @@ pub struct Page<T> {
 }
 
 /// Which record of a thread to show. A graph in the workspace leaves both.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum View {
+    #[default]
     Log,
     Checkpoints,
 }
@@ -116,20 +117,30 @@ impl Inspector {
     async fn flags(&self, thread: &Thread) -> Result<Flags> {
         match self.source.steps(thread, None, step::LOOKED_AT).await {
             Ok(mut steps) => Ok(step::flag(&mut steps)),
-            Err(failure) if failure.kind == GONE => Ok(Flags::default()),
-            Err(failure) => Err(failure),
+            Err(failure) if failure.kind == server::UNREACHABLE => Err(failure),
+            // Such as a thread whose graph the server no longer has.
+            Err(_) => Ok(Flags::default()),
         }
     }
 
     /// What the detail pane shows, and what is copied.
     async fn thread_in_full(&self, thread: &Thread) -> Result<Value> {
-        let mut whole = json!(thread);
-        if let (Some(whole), Value::Object(state)) =
-            (whole.as_object_mut(), self.source.state(thread).await?)
-        {
-            whole.extend(state);
+        let mut state = match self.source.state(thread).await {
+            Err(failure) if failure.kind == server::REJECTED => {
+                json!({ "errors": [failure.message] })
+            }
+            state => state?,
+        };
+        if thread.status == Status::Error && state["errors"] == json!([]) {
+            state["errors"] =
+                self.source.thread(&thread.thread_id).await?.error.into_iter().collect();
         }
-        Ok(text::plain_json(whole))
+        let parts = [json!(thread), state].into_iter();
+        let members =
+            parts.filter_map(
+                |part| if let Value::Object(members) = part { Some(members) } else { None },
+            );
+        Ok(text::plain_json(members.flatten().collect()))
     }
 
     async fn step_in_full(&self, thread: &Thread, step: &Step) -> Result<Value> {
@@ -141,18 +152,41 @@ impl Inspector {
 
     /// The matching threads, for scripts.
     pub async fn list(&self, query: &Query, limit: usize) -> Result<Value> {
+        Ok(text::plain_json(json!(self.all(query, limit).await?)))
+    }
+
+    /// By its id, or by the start of that, or by both ends as the list shows them.
+    async fn find(&self, id: &str) -> Result<Thread> {
+        let failure = match self.source.thread(id).await {
+            Err(failure) if failure.kind == GONE => failure,
+            found => return found,
+        };
+        let (start, end) = id.split_once('…').unwrap_or((id, ""));
+        let mut all = self.all(&Query::default(), usize::MAX).await?;
+        all.retain(|thread| thread.thread_id.starts_with(start) && thread.thread_id.ends_with(end));
+        match &all[..] {
+            [] => Err(failure),
+            [only] => self.source.thread(&only.thread_id).await,
+            _ => Err(Failure::new(
+                GONE,
+                format!("{} threads have such an id. Give more of it.", all.len()),
+            )),
+        }
+    }
+
+    async fn all(&self, query: &Query, limit: usize) -> Result<Vec<Thread>> {
         let (mut threads, mut next) = (IndexMap::new(), Some(0));
         while let Some(offset) = next.filter(|_| threads.len() < limit) {
             let page = self.threads(query, offset).await?;
             threads.extend(page.rows.into_iter().map(|thread| (thread.thread_id.clone(), thread)));
             next = page.next.and_then(|next| next.parse().ok());
         }
-        Ok(text::plain_json(json!(Vec::from_iter(threads.values().take(limit)))))
+        Ok(threads.into_values().take(limit).collect())
     }
 
     /// One thread with its state and its latest steps that have the query's text, for scripts.
     pub async fn show(&self, id: &str, query: &Query, limit: usize) -> Result<Value> {
-        let thread = self.source.thread(id).await?;
+        let thread = self.find(id).await?;
         let (mut steps, mut before, mut found) = (Vec::new(), None, 0);
         while found < limit {
             let page = self.steps(&thread, before.as_deref(), step::PER_PAGE).await?;

@@ -28,6 +28,9 @@ const STATE_LIMIT: Duration = Duration::from_secs(120);
 const STATS_LIMIT: Duration = Duration::from_secs(5);
 /// The kind of failure that trying again will not mend.
 pub const REFUSED: &str = "KeyRefused";
+pub const UNREACHABLE: &str = "Unreachable";
+/// The kind of failure that concerns one request, and not the server.
+pub const REJECTED: &str = "Rejected";
 
 pub struct Server {
     url: Url,
@@ -48,14 +51,21 @@ struct Listed {
     values: Value,
     #[serde(default)]
     extracted: Value,
+    #[serde(default)]
+    error: Value,
 }
 
 impl Listed {
     fn thread(&self) -> Thread {
-        let first = self.extracted.get("title").unwrap_or(&self.values["messages"][0]["content"]);
+        let opening = [("first", 0), ("second", 1)]
+            .map(|(name, at)| self.extracted.get(name).unwrap_or(&self.values["messages"][at]));
+        let first = &opening[usize::from(text::role(opening[0]) == Some("system"))]["content"];
+        let error =
+            self.error.as_object().map(|error| Vec::from_iter(error.values().map(text::of)));
         Thread {
             thread_id: self.thread_id.clone(),
             status: self.status,
+            error: error.map(|parts| parts.join(": ")).or(self.error.as_str().map(str::to_owned)),
             graph: self.metadata["graph_id"].as_str().map(str::to_owned),
             title: Some(text::line(&text::of_content(first))).filter(|title| !title.is_empty()),
             created_at: self.created_at,
@@ -97,7 +107,7 @@ impl Server {
                 "The LangGraph Server at {place} does not answer: {cause}. Start it, as with \
                  `langgraph dev`, or give --connect its address."
             );
-            Failure::new("Unreachable", message)
+            Failure::new(UNREACHABLE, message)
         };
         let response = request.send().await.map_err(unreachable)?;
         let (status, body) = (response.status(), response.text().await.map_err(unreachable)?);
@@ -120,7 +130,8 @@ impl Server {
     fn refusal(&self, status: StatusCode, body: &str) -> Failure {
         let place = self.place();
         let detail = serde_json::from_str::<Value>(body).unwrap_or_default();
-        let detail = detail["detail"].as_str().unwrap_or_default();
+        let detail = detail["detail"].as_str().filter(|it| Some(*it) != status.canonical_reason());
+        let detail = detail.unwrap_or_default();
         let said = text::line(&self.secrets.mask(&format!("{status} {detail}")));
         let (kind, message) = match (status.as_u16(), self.key_variable) {
             (401 | 403, Some(name)) => {
@@ -130,8 +141,9 @@ impl Server {
                 (REFUSED, format!("{place} wants a key ({said}). Set {}.", KEY_VARIABLES[0]))
             }
             (404 | 422, _) if detail.to_lowercase().contains("thread") => {
-                (GONE, format!("{place} has no such thread ({said}). Check the id."))
+                (GONE, format!("{place} has no such thread ({said})."))
             }
+            (400..500, _) if !detail.is_empty() => (REJECTED, format!("{place} answers {said}.")),
             (300..500, _) if status != StatusCode::TOO_MANY_REQUESTS => (
                 "BadAnswer",
                 format!("{place} answers {said}. Check that it is a LangGraph Server's address."),
@@ -161,7 +173,7 @@ impl Source for Server {
             "sort_by": "updated_at",
             "sort_order": "desc",
             "select": fields,
-            "extract": { "title": "values.messages[0].content" },
+            "extract": { "first": "values.messages[0]", "second": "values.messages[1]" },
         });
         if let Some(status) = query.status {
             body["status"] = json!(status);
@@ -180,7 +192,8 @@ impl Source for Server {
     }
 
     async fn thread(&self, id: &str) -> Result<Thread> {
-        Ok(self.send::<Listed>(self.request(Method::GET, &["threads", id])).await?.thread())
+        let request = self.request(Method::GET, &["threads", id]).timeout(LIST_LIMIT);
+        Ok(self.send::<Listed>(request).await?.thread())
     }
 
     async fn state(&self, thread: &Thread) -> Result<Value> {

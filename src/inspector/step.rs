@@ -1,5 +1,6 @@
 //! One step of a thread, from either record, and the flags that steps raise.
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use chrono::{DateTime, Utc};
@@ -12,7 +13,7 @@ use crate::protocol::Usage;
 
 pub const PER_PAGE: u32 = 50;
 /// The latest steps, which the list of threads judges a thread by.
-pub const LOOKED_AT: u32 = 24;
+pub const LOOKED_AT: u32 = 32;
 pub const MANY: i64 = 100;
 const LONGEST_CIRCLE: usize = 6;
 const ROUNDS: usize = 3;
@@ -114,15 +115,22 @@ impl Flags {
 
 /// Marks the steps, given newest first, that go round a circle within one turn.
 pub fn flag(steps: &mut [Step]) -> Flags {
-    let (mut digests, mut places) = (Vec::new(), Vec::new());
+    // Each subgraph's steps that say or call something, and its other steps since the last of those.
+    let mut tracks = HashMap::<(String, bool), (Vec<u64>, Vec<usize>)>::new();
     for at in (0..steps.len()).rev() {
         steps[at].repeats = false;
-        if steps[at].is_from_user() && steps[at].subgraph.is_empty() {
-            digests.clear();
-        } else if let Some(digest) = steps[at].digest {
+        let step = &steps[at];
+        let speaks = !step.text.is_empty() || !step.tool_calls.is_empty();
+        if step.is_from_user() && step.subgraph.is_empty() {
+            tracks.clear();
+        } else if let Some(digest) = step.digest {
+            if speaks {
+                tracks.remove(&(step.subgraph.clone(), false));
+            }
+            let (digests, places) = tracks.entry((step.subgraph.clone(), speaks)).or_default();
             digests.push(digest);
             places.push(at);
-            let length = circle_at_end(&digests, LONGEST_CIRCLE, ROUNDS).unwrap_or_default();
+            let length = circle_at_end(digests, LONGEST_CIRCLE, ROUNDS).unwrap_or_default();
             places.iter().rev().take(length * ROUNDS).for_each(|at| steps[*at].repeats = true);
         }
     }

@@ -2,21 +2,13 @@
 
 use serde_json::Value;
 
-use crate::wire::without_escapes;
+use crate::wire::{drives_terminal, without_escapes};
 
 /// Where a string is cut in a tree or a table.
 pub const LINE_CHARS: usize = 200;
 
-/// Without ANSI codes, marks that reorder text, or control characters other than newline and tab.
 pub fn plain(text: String) -> String {
-    let is_unfit = |character: char| match character {
-        '\n' | '\t' => false,
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' => true,
-        _ => character.is_control(),
-    };
-    let mut text = without_escapes(text);
-    text.retain(|character| !is_unfit(character));
-    text
+    without_escapes(text).replace(drives_terminal, "")
 }
 
 pub fn plain_json(value: Value) -> Value {
@@ -56,7 +48,10 @@ pub fn of_content(content: &Value) -> String {
 
 /// Who a LangChain message is from, if the value is one.
 pub fn role(value: &Value) -> Option<&str> {
-    value.get("content").and(value["type"].as_str().or(value["role"].as_str()))
+    const ROLES: [&str; 8] =
+        ["human", "user", "ai", "assistant", "AIMessageChunk", "tool", "system", "chat"];
+    let mut named = ["type", "role"].into_iter().filter_map(|key| value[key].as_str());
+    value.get("content").and(named.find(|role| ROLES.contains(role)))
 }
 
 pub fn duration(milliseconds: u64) -> String {

@@ -6,19 +6,23 @@ use serde_json::Value;
 
 use super::{View, text};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
+    #[default]
     Idle,
     Busy,
     Interrupted,
     Error,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Thread {
     pub thread_id: String,
     pub status: Status,
+    /// Why it has failed. A server leaves this out of its lists.
+    #[serde(skip)]
+    pub error: Option<String>,
     pub graph: Option<String>,
     /// The start of its first message.
     pub title: Option<String>,

@@ -1,11 +1,13 @@
 //! This workspace's own threads as the source, whether or not the product is running.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use chrono::DateTime;
 use indexmap::IndexMap;
+use parking_lot::Mutex;
 use rusqlite::Params;
 use serde_json::{Value, json};
 
@@ -32,8 +34,6 @@ struct Files {
     root: PathBuf,
     folder: PathBuf,
     secrets: Secrets,
-    /// Opened once it exists. Looking creates nothing.
-    store: OnceLock<Store>,
     logs: Mutex<IndexMap<(String, i64), Log>>,
 }
 
@@ -41,26 +41,18 @@ type Stored<T> = std::result::Result<T, StoreError>;
 
 impl Workspace {
     pub fn new(root: PathBuf, folder: PathBuf, secrets: Secrets) -> Self {
-        Self(Arc::new(Files {
-            root,
-            folder,
-            secrets,
-            store: OnceLock::new(),
-            logs: Mutex::default(),
-        }))
+        Self(Arc::new(Files { root, folder, secrets, logs: Mutex::default() }))
     }
 
-    /// Gives the default if nothing is stored yet.
+    /// Gives the default if nothing is stored. The file is opened anew, as it may have been replaced.
     async fn read<T: Default + Send + 'static>(
         &self,
         look: impl FnOnce(&Files, &Store) -> Stored<T> + Send + 'static,
     ) -> Result<T> {
         let files = self.0.clone();
         let work = tokio::task::spawn_blocking(move || {
-            if files.store.get().is_none() && Store::is_in(&files.folder) {
-                let _ = files.store.set(Store::open(&files.folder, files.secrets.clone())?);
-            }
-            files.store.get().map_or_else(|| Ok(T::default()), |store| look(&files, store))
+            let store = Store::look_into(&files.folder, files.secrets.clone())?;
+            store.map_or_else(|| Ok(T::default()), |store| look(&files, &store))
         });
         Ok(work.await.map_err(|error| Failure::new("InternalError", error))??)
     }
@@ -72,7 +64,7 @@ fn list(store: &Store, rest: &str, params: impl Params) -> Stored<Vec<Thread>> {
         "SELECT id, agent, title, updated_at, memory IS '\"checkpoints\"',
            (SELECT at FROM events WHERE thread = id AND seq = 1),
            (SELECT json_array(at, seq, CASE event ->> 'type' WHEN 'forgotten' THEN 'complete'
-                                       ELSE event ->> '$.outcome.status' END)
+                                       ELSE event ->> '$.outcome.status' END, event ->> '$.outcome.message')
             FROM events WHERE thread = id AND event NOT GLOB '{{\"type\":\"undone\"*' ORDER BY seq DESC LIMIT 1)
          FROM (SELECT * FROM threads {rest})"
     );
@@ -83,7 +75,8 @@ fn list(store: &Store, rest: &str, params: impl Params) -> Stored<Vec<Thread>> {
     })?;
     let time = |at| DateTime::from_timestamp_millis(at).unwrap_or_default();
     let thread = |(id, graph, title, moved_at, has_checkpoints, created_at, last): Row| {
-        let (at, seq, outcome): (i64, i64, Option<String>) = serde_json::from_str(&last)?;
+        let (at, seq, outcome, error): (i64, i64, Option<String>, Option<String>) =
+            serde_json::from_str(&last)?;
         let status = match outcome.as_deref() {
             // The turn may also have ended just now. If it has not, its process has crashed.
             None if store.is_locked(&id) || store.last_seq(&id)? > seq => Status::Busy,
@@ -94,6 +87,7 @@ fn list(store: &Store, rest: &str, params: impl Params) -> Stored<Vec<Thread>> {
         Ok(Thread {
             thread_id: id,
             status,
+            error: (status == Status::Error).then(|| error.unwrap_or(Failure::cut_short().message)),
             graph,
             title: Some(title),
             created_at: time(created_at),
@@ -113,7 +107,7 @@ impl Files {
         thread: &Thread,
         look: impl FnOnce(&Log) -> T,
     ) -> Stored<T> {
-        let logs = || self.logs.lock().unwrap_or_else(PoisonError::into_inner);
+        let logs = || self.logs.lock();
         // An id can be used again after its thread is deleted.
         let key = (thread.thread_id.clone(), thread.created_at.timestamp_millis());
         let mut log = logs().shift_remove(&key).unwrap_or_default();
@@ -136,22 +130,29 @@ impl Files {
     /// `None` if the thread is shown by its log, as it is when its graph has its own checkpointer.
     fn reader(&self, thread: &Thread) -> Stored<Option<Reader>> {
         let reader = (thread.view == View::Checkpoints).then(|| Reader::open(&self.folder));
-        Ok(reader.transpose()?.flatten())
+        let named =
+            |cause| StoreError::Unreadable { file: self.folder.join(checkpoints::FILE), cause };
+        Ok(reader.transpose().map_err(named)?.flatten())
     }
 
-    /// Chooses the log for a thread that has no checkpoints here.
-    fn settle_views(&self, threads: &mut [Thread]) -> Stored<()> {
-        let mut of_graphs =
-            threads.iter_mut().filter(|thread| thread.view == View::Checkpoints).peekable();
-        let reader = of_graphs.peek().map(|thread| self.reader(thread)).transpose()?.flatten();
-        for thread in of_graphs {
-            if reader.as_ref().map(|reader| reader.has(&thread.thread_id)).transpose()?
-                != Some(true)
-            {
+    /// Chooses the log for a thread that has no checkpoints here that can be read.
+    fn settle_views(&self, threads: &mut [Thread]) {
+        let reader = LazyCell::new(|| Reader::open(&self.folder).ok().flatten());
+        for thread in threads.iter_mut().filter(|thread| thread.view == View::Checkpoints) {
+            if !reader.as_ref().is_some_and(|reader| reader.has(&thread.thread_id) == Ok(true)) {
                 thread.view = View::Log;
             }
         }
-        Ok(())
+    }
+
+    /// Looks in the log, and in a graph's current state.
+    fn has_text(&self, store: &Store, thread: &Thread, query: &Query) -> Stored<bool> {
+        let in_log = |log: &Log| log.steps.iter().any(|step| query.is_in(&step.content()));
+        if self.with_log(store, thread, in_log)? {
+            return Ok(true);
+        }
+        let latest = self.reader(thread)?.map(|reader| reader.latest(&thread.thread_id));
+        Ok(latest.transpose()?.flatten().is_some_and(|latest| query.is_in(&latest.values)))
     }
 
     /// Unlike events, checkpoints are stored with their secrets.
@@ -208,11 +209,10 @@ impl Source for Workspace {
         self.read(move |files, store| {
             let rest = "ORDER BY updated_at DESC, id LIMIT ? OFFSET ?";
             let mut threads = list(store, rest, [THREADS_PER_PAGE as i64, offset as i64])?;
-            files.settle_views(&mut threads)?;
+            files.settle_views(&mut threads);
             let judge = |thread: Thread| {
-                let in_log = |log: &Log| log.steps.iter().any(|step| query.is_in(&step.content()));
                 let has_text = query.is_in_heading_of(&thread)
-                    || (query.admits(&thread) && files.with_log(store, &thread, in_log)?);
+                    || (query.admits(&thread) && files.has_text(store, &thread, &query)?);
                 Ok((thread, has_text))
             };
             threads.into_iter().map(judge).collect()
@@ -224,7 +224,8 @@ impl Source for Workspace {
         let sought = id.to_owned();
         let found = self.read(move |files, store| {
             let mut threads = list(store, "WHERE id = ?", [sought])?;
-            files.settle_views(&mut threads).map(|()| threads.pop())
+            files.settle_views(&mut threads);
+            Ok(threads.pop())
         });
         found.await?.ok_or_else(|| {
             let message =
@@ -241,10 +242,8 @@ impl Source for Workspace {
                 return Ok(checkpoint::state(latest.unwrap_or_default()));
             }
             files.with_log(store, &thread, |log| {
-                let last = log.steps.last().cloned().unwrap_or_default();
-                let mut errors = if thread.status == Status::Error { last.errors } else { Vec::new() };
-                errors.extend((thread.status == Status::Error && errors.is_empty()).then(|| Failure::cut_short().message));
-                json!({ "errors": errors, "interrupts": last.interrupts, "values": { "messages": log.messages() } })
+                let interrupts = log.steps.last().map_or(&[][..], |last| &last.interrupts);
+                json!({ "errors": [], "interrupts": interrupts, "values": { "messages": log.messages() } })
             })
         })
         .await
@@ -295,7 +294,8 @@ impl Source for Workspace {
 
     async fn delete(&self, thread: &Thread) -> Result<()> {
         let id = thread.thread_id.clone();
-        let objection = self.read(move |_, store| {
+        let objection = self.read(move |files, _| {
+            let store = Store::open(&files.folder, files.secrets.clone())?;
             let Some(_lock) = store.lock_thread(&id)? else {
                 return Ok(Some("a turn is running in it. Stop that first".to_owned()));
             };

@@ -21,7 +21,7 @@ pub enum Event {
     },
     Text(Delta),
     Reasoning(Delta),
-    /// A reply of the built-in agent's model is complete. Comes before its calls.
+    /// A model's reply is complete. Comes before its calls, and from a graph only with counts.
     Replied {
         message_id: String,
         /// Absent if the server gives no counts.

@@ -122,6 +122,7 @@ def ask_for_json(server, account):
     ]
     assert [thread["graph"] for thread in as_json("--flagged")] == ["long", "stuck"]
     assert [thread["title"] for thread in as_json("--graph=asker")] == ["Ask asker"]
+    assert "GraphRecursionError" in as_json("--thread=000000…000000")["errors"][0]
     long = as_json("--thread", id_of(1))
     assert long["flags"] == {"steps": 120, "long": True, "repeats": False}
     assert [step["step"] for step in long["steps"]] == list(range(120, -2, -1))
@@ -142,6 +143,7 @@ def lose_the_connection(server, shark):
     port = free_port()
     screen = shark("-c", f"http://127.0.0.1:{port}", env=HAS_KEY)
     screen.shows("does not answer: Connection refused", "Enter retries, Esc exits")
+    shark("-c", f"127.0.0.1:{port}", "--thread=any").shows("does not answer", "Enter retries")
     for keys in ["jj", "r"]:
         with Relay(SimpleNamespace(port=server.port, token=KEY), port) as relay:
             screen.shows("Ask asker", without=["out of date"]).press(keys).is_on("Ask asker")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 
 import pytest
@@ -149,6 +150,31 @@ def test_a_graph_has_its_checkpoints_and_its_log(account, model, shark):
     assert API_KEY not in screen.copy()
     screen.press("v").shows("steps 1/", "Loaded.")
     screen.press(ESCAPE).is_on("Load it.").press("d", ENTER).shows("no threads yet")
+
+
+LOOPING = """
+from langchain.agents.middleware import ModelCallLimitMiddleware
+graph = agent(middleware=[ModelCallLimitMiddleware(run_limit=50)]).with_config(recursion_limit=14)
+"""
+
+
+def test_a_graph_that_loops_until_its_limit_is_flagged_and_explained(account, model, shark):
+    write_agent(account.workspace, LOOPING)
+    model.script(*[Notebook(account.workspace).state()] * 4)
+    assert account.run("-a", SPEC, "--ask", "Look.").returncode == 1
+
+    [listed] = as_json(account, "--flagged")
+    assert "Recursion limit" in as_json(account, "--thread", listed["thread_id"][:6])["errors"][0]
+    screen = shark().is_on("Look.").press("h").shows("⚑ repeats", "Recursion limit")
+
+    (account.workspace / ".langstage/checkpoints.db").write_text("damaged" * 999)
+    for part in account.workspace.glob(".langstage/checkpoints.db-*"):
+        part.unlink()
+    assert as_json(account, "--thread", listed["thread_id"])["steps"][0]["tokens"]["output"] > 0
+    screen.press("r").shows("checkpoints.db cannot be read", "It is damaged")
+    shutil.rmtree(account.workspace / ".langstage")
+    account.run("--demo", "--ask", "Anew.")
+    screen.press(ESCAPE).shows("Anew.", without=["Look."])
 
 
 def test_it_pages_through_many_threads_and_steps(account, shark):

@@ -80,6 +80,7 @@ fn three_rounds_within_a_turn_are_a_circle() {
     let marked = |story: &str| {
         let step = |letter: char| Step {
             source: if letter == '>' { "input" } else { "loop" }.into(),
+            text: String::from_iter(letter.is_uppercase().then_some(letter)),
             digest: (letter != '.').then_some(letter.into()),
             ..Step::default()
         };
@@ -90,4 +91,6 @@ fn three_rounds_within_a_turn_are_a_circle() {
     assert_eq!(marked(">xab.ab.aby"), "  ^^ ^^ ^^ ");
     assert_eq!(marked(">ab>ab>ab...").trim(), "");
     assert_eq!(marked(">abab").trim(), "");
+    assert_eq!(marked(">A1A2A3"), " ^ ^ ^ ");
+    assert_eq!(marked(">AxBxCx").trim(), "");
 }

@@ -71,8 +71,21 @@ class Relay:
             self.send(result)
         elif isinstance(message, AIMessage):
             said = self._said_inside
-            if message_id not in said and message.text not in said.values():
+            is_echo = message_id not in said and message.text in said.values()
+            if message_id not in said and not is_echo:
                 self._say(message, message_id, node, inside)
+            if (counts := message.usage_metadata) and (
+                message.tool_calls or (message.text and not is_echo)
+            ):
+                cached = counts.get("input_token_details", {}).get("cache_read") or 0
+                usage = {"input": counts["input_tokens"], "output": counts["output_tokens"]}
+                self.send(
+                    {
+                        "type": "replied",
+                        "message_id": message_id,
+                        "usage": usage | {"cached": cached},
+                    }
+                )
             if calls := [{**call, "id": call["id"] or ""} for call in message.tool_calls]:
                 place = {"message_id": message_id, "node": node}
                 self.send({"type": "calls", "calls": plain(calls), **place})

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncWrite, AsyncWriteExt, BufReader};
@@ -15,7 +16,7 @@ use tokio::sync::{mpsc, watch};
 use crate::agent::stubs::{StubCall, answer};
 use crate::agent::{Memory, new_message_id};
 use crate::process::{self, Child, Signal};
-use crate::protocol::{Delta, Failure, Interrupt, ToolCall, decode};
+use crate::protocol::{Delta, Failure, Interrupt, ToolCall, Usage, decode};
 
 /// How long a host has to flush its traces and files once its stdin has closed.
 const EXIT_LIMIT: Duration = Duration::from_secs(3);
@@ -41,6 +42,7 @@ pub enum State {
 pub enum RunEvent {
     Text(Delta),
     Reasoning(Delta),
+    Replied { message_id: String, usage: Usage },
     Calls { message_id: String, calls: Vec<ToolCall>, node: Option<String> },
     Result { id: String, ok: bool, text: String, artifact: Option<Value> },
     Call(StubCall),
@@ -85,10 +87,6 @@ pub struct Host {
     pub state: watch::Receiver<State>,
     outbox: mpsc::UnboundedSender<Value>,
     runs: Arc<Runs>,
-}
-
-fn lock(runs: &Runs) -> MutexGuard<'_, HashMap<String, mpsc::UnboundedSender<RunEvent>>> {
-    runs.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Host {
@@ -152,7 +150,7 @@ impl Host {
     /// A new run's id and its events, which end when the host does.
     pub fn open_run(&self) -> (String, mpsc::UnboundedReceiver<RunEvent>) {
         let (id, (sender, events)) = (new_message_id(), mpsc::unbounded_channel());
-        let mut runs = lock(&self.runs);
+        let mut runs = self.runs.lock();
         runs.retain(|_, run| !run.is_closed());
         if !matches!(*self.state.borrow(), State::Failed(_)) {
             runs.insert(id.clone(), sender);
@@ -227,12 +225,12 @@ impl Supervisor {
                 *state = State::Failed(failure);
             }
         });
-        lock(&self.runs).clear();
+        self.runs.lock().clear();
     }
 }
 
 fn deliver(runs: &Runs, run: &str, event: RunEvent, outbox: &mpsc::WeakUnboundedSender<Value>) {
-    let undelivered = match lock(runs).get(run) {
+    let undelivered = match runs.lock().get(run) {
         Some(run) => run.send(event).err().map(|error| error.0),
         None => Some(event),
     };

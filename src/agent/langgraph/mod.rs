@@ -3,11 +3,12 @@
 mod host;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::stream::{FuturesUnordered, StreamExt};
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
@@ -70,7 +71,7 @@ impl LangGraph {
     }
 
     fn host(&self) -> MutexGuard<'_, Arc<Host>> {
-        self.host.lock().unwrap_or_else(PoisonError::into_inner)
+        self.host.lock()
     }
 }
 
@@ -264,6 +265,9 @@ async fn follow(
         match event {
             Some(RunEvent::Text(delta)) => turn.log.stream(Event::Text(delta)),
             Some(RunEvent::Reasoning(delta)) => turn.log.stream(Event::Reasoning(delta)),
+            Some(RunEvent::Replied { message_id, usage }) => turn
+                .log
+                .record(vec![Event::Replied { message_id, usage: Some(usage), thoughts: None }])?,
             Some(RunEvent::Calls { message_id, calls: announced, node }) => {
                 calls.announce(&message_id, announced, node)?
             }

@@ -56,11 +56,12 @@ fn compare_lists(path: &str, before: &[Value], after: &[Value], changes: &mut Ve
         before.iter().rev().zip(after.iter().rev()).take_while(|(old, new)| old == new).count();
     let (before, after) = (&before[..before.len() - end], &after[..after.len() - end]);
     let at = |index: usize| format!("{path}[{}]", start + index);
+    let pairs = || before.iter().zip(after);
     let are_the_same_items = before.len() == after.len()
-        && before.len() <= RUN
-        && before.iter().zip(after).all(|(old, new)| old["id"] == new["id"]);
+        && pairs().all(|(old, new)| old["id"] == new["id"])
+        && pairs().filter(|(old, new)| old != new).count() <= RUN;
     if are_the_same_items {
-        for (index, (old, new)) in before.iter().zip(after).enumerate() {
+        for (index, (old, new)) in pairs().enumerate() {
             compare(at(index), Some(old), Some(new), changes);
         }
         return;

@@ -49,8 +49,8 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(inspector: Inspector, mut query: Query, thread: Option<Thread>) -> Self {
-        let history = thread.map(|thread| History::new(thread, std::mem::take(&mut query.text)));
+    pub fn new(inspector: Inspector, mut query: Query, thread: Option<String>) -> Self {
+        let history = thread.map(|id| History::of_id(id, std::mem::take(&mut query.text)));
         let mut threads = Threads::default();
         threads.query = query;
         Self {

@@ -76,6 +76,9 @@ impl Dialog {
                 let title = text::line(thread.title.as_deref().unwrap_or_default());
                 let mut lines = vec![text::line(&thread.thread_id).bold().into()];
                 lines.extend(prose(&title).into_iter().take(2).chain([Line::default()]));
+                lines.extend(
+                    (thread.status == Status::Busy).then(|| "It is running now.".yellow().into()),
+                );
                 lines.extend(prose("Its messages, steps and checkpoints are deleted for good."));
                 ("Delete this thread?", "Enter deletes, Esc cancels", lines)
             }

@@ -42,6 +42,11 @@ impl<T: Row + Send + 'static> Feed<T> {
         self.next.is_some()
     }
 
+    /// Only the user retries then, as a server may lock out a client that keeps sending a wrong key.
+    pub fn is_refused(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.kind == REFUSED)
+    }
+
     /// Takes in what has arrived, and says whether anything has.
     pub fn collect(&mut self) -> bool {
         let more = self.more.take().map(|page| (true, page.map(|page| vec![page])));
@@ -89,8 +94,7 @@ impl<T: Row + Send + 'static> Feed<T> {
     ) where
         F: Future<Output = Result<Vec<Page<T>>>> + Send + 'static,
     {
-        // A server may lock out a client that keeps sending a wrong key.
-        if self.refresh.is_due() && self.failure.as_ref().is_none_or(|it| it.kind != REFUSED) {
+        if self.refresh.is_due() && !self.is_refused() {
             let newest = self.list.rows.first().map(|row| row.order().to_owned());
             self.refresh.start(jobs, |inspector| load(inspector, newest));
         }

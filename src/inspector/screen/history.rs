@@ -13,13 +13,15 @@ use super::step_view::{details, facts, gist};
 use super::tree::Item;
 use super::widgets::{self, Column};
 use crate::inspector::step::{self, Flags, Step};
-use crate::inspector::{Query, Result, Status, Thread, View, text};
+use crate::inspector::{GONE, Query, Result, Status, Thread, View, text};
 
 /// The first page is small, since each checkpoint holds the whole state.
 const LATEST: u32 = 8;
 
 pub struct History {
     pub thread: Thread,
+    /// Until then, `thread` has only the id that the user has typed.
+    pub is_found: bool,
     pub feed: Feed<Step>,
     pub pane: Pane,
     pub flags: Flags,
@@ -36,6 +38,7 @@ impl History {
     pub fn new(thread: Thread, text: String) -> Self {
         Self {
             thread,
+            is_found: true,
             feed: Feed::default(),
             pane: Pane::default(),
             flags: Flags::default(),
@@ -47,13 +50,18 @@ impl History {
         }
     }
 
+    pub fn of_id(thread_id: String, text: String) -> Self {
+        Self { is_found: false, ..Self::new(Thread { thread_id, ..Thread::default() }, text) }
+    }
+
     pub fn reload(&mut self) {
+        self.watching = Slot::default();
         self.feed.reload();
         self.record.reload();
         self.is_behind = true;
     }
 
-    /// 1 for older steps, -1 for newer ones, and 0 for older ones from the cursor's own.
+    /// 1 for older steps, -1 for newer ones, and 0 for all from the newest.
     pub fn seek(&mut self, direction: isize) {
         self.seeking = (!self.query.text.is_empty()).then_some(direction);
     }
@@ -68,6 +76,9 @@ impl History {
             self.flags = step::flag(&mut self.feed.list.rows);
         }
         self.watch(jobs);
+        if !self.is_found || self.feed.failure.as_ref().is_some_and(|it| it.kind == GONE) {
+            return None;
+        }
         if self.is_behind || self.thread.status == Status::Busy || self.feed.failure.is_some() {
             let (thread, is_behind) = (self.thread.clone(), &mut self.is_behind);
             self.feed.refresh(jobs, |inspector, newest| {
@@ -102,15 +113,24 @@ impl History {
             Some(Ok(now)) => {
                 self.is_behind |=
                     (now.updated_at, now.status) != (self.thread.updated_at, self.thread.status);
-                self.thread = Thread { view: self.thread.view, ..now };
+                let view = if self.is_found { self.thread.view } else { now.view };
+                (self.thread, self.is_found) = (Thread { view, ..now }, true);
+                self.feed.failure.take_if(|it| it.kind == GONE || !self.feed.has_loaded);
             }
             Some(Err(failure)) => self.feed.failure = Some(failure),
             None => {}
         }
-        if self.watching.is_due() && self.feed.has_loaded && self.feed.failure.is_none() {
-            let id = self.thread.thread_id.clone();
-            self.watching
-                .start(jobs, |inspector| async move { inspector.source.thread(&id).await });
+        // A server that is busy with the first steps would be slower for it.
+        let may_ask = self.feed.has_loaded || !self.is_found;
+        if self.watching.is_due() && may_ask && !self.feed.is_refused() {
+            let (id, is_found) = (self.thread.thread_id.clone(), self.is_found);
+            self.watching.start(jobs, |inspector| async move {
+                if is_found {
+                    inspector.source.thread(&id).await
+                } else {
+                    inspector.find(&id).await
+                }
+            });
         }
     }
 
@@ -120,14 +140,15 @@ impl History {
         let is_match = |at: &usize| self.query.is_in(&rows[*at].content());
         let found = match direction {
             -1 => (0..cursor).rfind(is_match),
-            _ => (cursor + direction.unsigned_abs()..rows.len()).find(is_match),
+            0 => (0..rows.len()).find(is_match),
+            _ => (cursor + 1..rows.len()).find(is_match),
         };
         if found.is_none() && direction >= 0 && self.feed.has_more() {
             return None;
         }
         (self.feed.list.cursor, self.seeking) = (found.unwrap_or(cursor), None);
-        let way = if direction < 0 { "newer" } else { "older" };
-        found.is_none().then(|| format!("No {way} step has “{}”.", self.query.text))
+        let way = ["newer ", "", "older "][(direction + 1) as usize];
+        found.is_none().then(|| format!("No {way}step has “{}”.", self.query.text))
     }
 
     pub fn draw(&mut self, frame: &mut Frame, area: Rect) {
@@ -135,10 +156,11 @@ impl History {
         let shown = self.feed.list.window(upper.height.saturating_sub(1).into());
         let column = |title, width, needs| Column { title, width, needs };
         let of_graph = if self.thread.view == View::Log { u16::MAX } else { 0 };
+        let writes_width = (area.width / 5).clamp(8, 40);
         let columns = [
             column("Step", 5, 0),
             column("Source", 6, 60),
-            column("Writes", if area.width >= 120 { 20 } else { 12 }, of_graph),
+            column("Writes", writes_width, of_graph),
             column("Checkpoint", 13, of_graph.max(110)),
             column("Time", 14, 90),
             column("    Took", 8, 50),
@@ -151,11 +173,15 @@ impl History {
             let tokens =
                 step.tokens.map(|tokens| u64::from(tokens.input) + u64::from(tokens.output));
             let branch = "└ ".repeat(step.subgraph.split_terminator('|').count());
+            let room = usize::from(writes_width).saturating_sub(branch.chars().count()).max(3);
             [
                 step.step.to_string().into(),
                 text::line(&step.source).into(),
-                Line::from_iter([branch.dim(), text::line(&step.writes.join(", ")).into()]),
-                widgets::short_id(&step.id, 13).dim().into(),
+                Line::from_iter([
+                    branch.dim(),
+                    widgets::both_ends(&step.writes.join(", "), room).into(),
+                ]),
+                widgets::both_ends(&step.id, 13).dim().into(),
                 step.at.map(widgets::time).unwrap_or_default().dim().into(),
                 Line::from(step.duration_ms.map(text::duration).unwrap_or_default())
                     .right_aligned(),
@@ -163,7 +189,11 @@ impl History {
                     tokens.map(|it| indicatif::HumanCount(it).to_string()).unwrap_or_default(),
                 )
                 .right_aligned(),
-                gist(step, fork_of(&steps[at..])),
+                gist(
+                    step,
+                    fork_of(&steps[at..]),
+                    self.thread.status == Status::Interrupted && at == 0,
+                ),
             ]
         });
         let cursor = self.feed.list.cursor.saturating_sub(shown.start);

@@ -42,10 +42,6 @@ impl Drop for Taken {
 
 /// Opens on the list of threads, or on the history of `thread`.
 pub async fn run(inspector: Inspector, query: Query, thread: Option<String>) -> Result<()> {
-    let thread = match thread {
-        Some(id) => Some(inspector.source.thread(&id).await?),
-        None => None,
-    };
     let mut app = App::new(inspector, query, thread);
     let ended = async {
         let stop = process::stop_requested()?;

@@ -3,28 +3,22 @@
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
-use ratatui::text::{Line, Span};
+use ratatui::text::{Line, Span, Text};
 
 use super::app::{App, Pane};
 use super::feed::Feed;
+use super::history::History;
 use super::list::Row;
 use super::widgets;
-use crate::inspector::{Query, View, text};
-use crate::protocol::Failure;
+use crate::inspector::{GONE, Query, Status, View, text};
 
 pub fn draw(app: &mut App, frame: &mut Frame) {
-    let failure = match (&app.figures, &app.history) {
-        (Some(_), _) => None,
-        (_, Some(history)) => lost(&history.feed),
-        _ => lost(&app.threads.feed),
-    };
-    let warning = failure.map(|failure| {
-        let words =
-            format!("These rows may be out of date; r retries. {}", text::line(&failure.message));
-        let lines = textwrap::wrap(&words, usize::from(frame.area().width).max(1));
-        Vec::from_iter(lines.into_iter().map(|line| Line::from(line.into_owned()).red()))
+    let width = usize::from(frame.area().width).max(1);
+    let warning = warning(app).map(|words| {
+        let lines = textwrap::wrap(&words, width).into_iter();
+        Text::from_iter(lines.map(|line| Line::from(line.into_owned()).red()))
     });
-    let warning = ratatui::text::Text::from(warning.unwrap_or_default());
+    let warning = warning.unwrap_or_default();
     let heights = [1, warning.height() as u16].map(Constraint::Length);
     let [top, below, body, bottom] =
         Layout::vertical([heights[0], heights[1], Constraint::Fill(1), Constraint::Length(1)])
@@ -55,10 +49,10 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
                 history.draw(frame, body);
             }
             let heading = vec![
-                widgets::short_id(&history.thread.thread_id, usize::from(top.width / 4).max(3))
+                widgets::both_ends(&history.thread.thread_id, usize::from(top.width / 4).max(3))
                     .into(),
                 "  ".into(),
-                widgets::status(history.thread.status),
+                if history.is_found { widgets::status(history.thread.status) } else { "".into() },
                 "  ".into(),
                 widgets::flags(history.flags),
                 filters(&history.query),
@@ -87,7 +81,7 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
                 app.threads.draw(frame, body);
             }
             let room = usize::from(top.width).saturating_sub(filters.width() + 36).max(12);
-            let heading = vec![widgets::short_id(&place, room).into(), "  ".into(), filters];
+            let heading = vec![widgets::both_ends(&place, room).into(), "  ".into(), filters];
             let hints =
                 "Enter detail  h history  / status  f search  c copy  s stats  ? help  q quit";
             (heading, count(&app.threads.feed, "threads"), hints_with(&app.threads.pane, hints))
@@ -102,9 +96,28 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
     }
 }
 
-/// A failure that came after rows were shown.
-fn lost<T>(feed: &Feed<T>) -> Option<&Failure> {
-    feed.failure.as_ref().filter(|_| !feed.list.rows.is_empty())
+/// Stands above the rows.
+fn warning(app: &App) -> Option<String> {
+    fn lost<T>(feed: &Feed<T>) -> Option<String> {
+        let failure = feed.failure.as_ref().filter(|_| !feed.list.rows.is_empty())?;
+        Some(match &*failure.kind {
+            GONE => "This thread has been deleted.".into(),
+            _ => format!(
+                "These rows may be out of date; r retries. {}",
+                text::line(&failure.message)
+            ),
+        })
+    }
+    match (&app.figures, &app.history) {
+        (Some(_), _) => None,
+        (_, Some(History { feed, thread, .. })) => {
+            let is_told = feed.list.rows.first().is_none_or(|step| !step.errors.is_empty());
+            let cause =
+                thread.error.as_ref().filter(|_| thread.status == Status::Error && !is_told);
+            lost(feed).or(cause.map(|cause| format!("✗ {}", text::line(cause))))
+        }
+        _ => lost(&app.threads.feed),
+    }
 }
 
 /// Says why there are no rows, if there are none.

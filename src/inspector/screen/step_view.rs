@@ -19,11 +19,14 @@ fn mark(call: &Call) -> Span<'static> {
 }
 
 /// The step on one line, with what matters most first.
-pub fn gist(step: &Step, fork: Option<i64>) -> Line<'static> {
+pub fn gist(step: &Step, fork: Option<i64>, is_waiting: bool) -> Line<'static> {
     let mut line = Line::default();
     line.extend(fork.map(|number| format!("⑂ from step {number} ").cyan()));
     line.extend(step.repeats.then(|| "⚑ repeats ".magenta()));
-    line.extend((!step.interrupts.is_empty()).then(|| "⚠ paused ".yellow()));
+    line.extend(
+        (!step.interrupts.is_empty())
+            .then(|| if is_waiting { "⚠ paused ".yellow() } else { "paused ".dim() }),
+    );
     let waited = step.waits.iter().map(|wait| wait.duration_ms).reduce(u64::saturating_add);
     line.extend(waited.map(|time| format!("waited {} ", text::duration(time)).yellow()));
     line.extend(step.errors.last().map(|error| format!("✗ {} ", text::line(error)).red()));

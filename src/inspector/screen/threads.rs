@@ -115,11 +115,12 @@ impl Threads {
         let [upper, lower] = widgets::split(area, self.pane.is_open);
         self.shown = self.feed.list.window(upper.height.saturating_sub(1).into());
         let id_width = if area.width >= 150 { 37 } else { 13 };
+        let graph_width = if area.width >= 100 { 16 } else { 13 };
         let column = |title, width, needs| Column { title, width, needs };
         let columns = [
             column("Status", 13, 0),
             column("Thread", id_width, 0),
-            column("Graph", if area.width >= 100 { 16 } else { 10 }, 60),
+            column("Graph", graph_width, 60),
             column("Created", 14, 100),
             column("Updated", 14, 70),
             column("First message", 0, 0),
@@ -128,8 +129,8 @@ impl Threads {
             let line = |text: &Option<String>| text::line(text.as_deref().unwrap_or_default());
             [
                 widgets::status(thread.status).into(),
-                widgets::short_id(&thread.thread_id, id_width.into()).dim().into(),
-                line(&thread.graph).into(),
+                widgets::both_ends(&thread.thread_id, id_width.into()).dim().into(),
+                widgets::both_ends(&line(&thread.graph), graph_width.into()).into(),
                 widgets::time(thread.created_at).dim().into(),
                 widgets::time(thread.updated_at).into(),
                 Line::from_iter([

@@ -53,8 +53,8 @@ pub fn full_time(time: DateTime<Utc>) -> String {
     time.with_timezone(&Local).format("%Y-%m-%d %H:%M:%S").to_string()
 }
 
-/// Both ends of an id, since ids that are made from the time all begin alike.
-pub fn short_id(id: &str, width: usize) -> String {
+/// Cuts the middle, since ids that are made from the time all begin alike, as do many names.
+pub fn both_ends(id: &str, width: usize) -> String {
     let letters = Vec::from_iter(text::line(id).chars());
     match letters.len().checked_sub(width).filter(|over| *over > 0) {
         Some(over) => {
