@@ -19,7 +19,7 @@ from functools import partial
 from pathlib import Path
 
 from support.account import Account
-from support.kernels import receive, send_as_user, start_users_kernel
+from support.kernels import send_as_user, start_users_kernel
 from support.lab import Lab, reply_in
 from support.large import write_large
 from support.model import Call, ScriptedModel
@@ -59,6 +59,7 @@ def in_graph(lab: Lab) -> Callable[[str], str]:
 @contextlib.contextmanager
 def in_script(account: Account, lab: Lab | None) -> Iterator[Callable[[str], str]]:
     server = lab and {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
+    server = server and server | {"JUPYTER_RUNTIME_DIR": lab.runtime}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     command, variables = [account.python, "-c", SCRIPT], account.environment(server)
     with subprocess.Popen(command, cwd=account.workspace, env=variables, **pipes) as script:
@@ -133,7 +134,12 @@ def under_a_server(title: str, sides: list[Caller], lab: Lab, runs: int) -> None
     with start_users_kernel(lab, plain) as kernel:
 
         def run() -> None:
-            receive(kernel, "execute_reply", send_as_user(kernel, "print(2)"))
+            """Until the kernel has replied and is idle."""
+            request, awaited = send_as_user(kernel, "print(2)"), {"execute_reply", "idle"}
+            while awaited:
+                message = json.loads(kernel.recv())
+                if message["parent_header"].get("msg_id") == request:
+                    awaited -= {message["msg_type"], message["content"].get("execution_state")}
 
         print_row(f"Read {title}", *in_turn(runs, *(side.read for side in sides)))
         print_row(f"Edit {title}", *in_turn(runs, *(side.edit for side in sides), save))

@@ -114,6 +114,8 @@ def main() -> None:
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         model = stack.enter_context(ScriptedModel())
+        # The Python package fails on a kept connection, and then asks again after a pause.
+        model.keeps_connections = False
         variables = OFFLINE | model.environment() | MODEL
         accounts = [
             Account(folder / "ours", variables),

@@ -56,9 +56,6 @@ jobs:
           - { runner: macos-15, target: aarch64-apple-darwin }
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
           - { runner: windows-2025, target: x86_64-pc-windows-msvc }
-    env:
-      # libzmq calls this library, and its crate does not link it.
-      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C link-arg=advapi32.lib
     steps:
       - name: Keep the line endings of the text that is compiled in
         run: git config --global core.autocrlf false

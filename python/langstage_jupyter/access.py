@@ -9,7 +9,7 @@ from jupyter_server.auth.identity import User
 from jupyter_server.serverapp import ServerApp
 from tornado.web import create_signed_value
 
-from .saving import saves_verbatim
+from .saving import plain_root, saves_verbatim
 
 _LOOPBACK_FOR_WILDCARD = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 _YEAR = 365 * 24 * 3600
@@ -20,10 +20,11 @@ class ServerAccess(TypedDict):
     unix_socket: str | None
     root_dir: str
     headers: dict[str, str]
-    saving: dict[str, bool]
+    saving: dict[str, object]
 
 
 def server_access(server: ServerApp) -> ServerAccess:
+    manager = server.contents_manager
     scheme = "https" if server.ssl_options else "http"
     host = _host(server, default_port=443 if server.ssl_options else 80)
     return {
@@ -31,7 +32,7 @@ def server_access(server: ServerApp) -> ServerAccess:
         "unix_socket": server.sock or None,
         "root_dir": server.root_dir,
         "headers": _credentials(server, host),
-        "saving": {"is_verbatim": saves_verbatim(server.contents_manager)},
+        "saving": {"is_verbatim": saves_verbatim(manager), "plain_root": plain_root(manager)},
     }
 
 

@@ -27,8 +27,12 @@ def stop_with_launcher(server: ServerApp) -> None:
         if first_request.acquire(blocking=False):
             loop.call_soon_threadsafe(server.stop)
 
+    # On Windows, a read that waits on stdin itself can hang the loading of a DLL.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
     def watch_pipe() -> None:
-        while os.read(0, 1024):
+        while os.read(pipe, 1024):
             pass
         stop()
 

@@ -20,6 +20,8 @@ from tornado.web import HTTPError
 
 # The hash that the save under way expects its file to have. A missing file's is empty.
 _expected_hash: ContextVar[str | None] = ContextVar("expected_hash", default=None)
+# That of what it has written, which spares the engine a request.
+_written_hash: ContextVar[str | None] = ContextVar("written_hash", default=None)
 
 
 def guard_saves(manager: Any) -> None:
@@ -35,9 +37,10 @@ def guard_saves(manager: Any) -> None:
         expected = _expected_hash.get()
         _expected_hash.set(None)
         if expected is not None:
-            file = Path(path).resolve()
+            file, content = Path(path).resolve(), buffer.getvalue().encode()
             _require(file, expected, manager.hash_algorithm)
-            if _swap_in(file, buffer.getvalue().encode()):
+            if _swap_in(file, content):
+                _written_hash.set(hashlib.new(manager.hash_algorithm, content).hexdigest())
                 return
         with write_in_place(path, text=text, **options) as stream:
             stream.write(buffer.getvalue())
@@ -47,13 +50,20 @@ def guard_saves(manager: Any) -> None:
     manager.atomic_writing = write_at_once  # type: ignore[method-assign, assignment]
     if _is_stock(manager):
         manager.register_pre_save_hook(_note_precondition)  # type: ignore[attr-defined]
+        manager.register_post_save_hook(_tell_hash)  # type: ignore[attr-defined]
 
 
 def saves_verbatim(manager: Any) -> bool:
     """Whether a save that succeeds is known to have stored what was sent."""
     hooks = {manager.pre_save_hook, *manager._pre_save_hooks}
     hooks |= {manager.post_save_hook, *manager._post_save_hooks}
-    return _is_stock(manager) and hooks <= {None, _note_precondition}
+    return _is_stock(manager) and hooks <= {None, _note_precondition, _tell_hash}
+
+
+def plain_root(manager: Any) -> str | None:
+    """The folder in which a notebook's hash is the SHA-256 of its file, if there is one."""
+    is_plain = isinstance(manager, FileManagerMixin) and _is_stock(manager)
+    return str(manager.root_dir) if is_plain and manager.hash_algorithm == "sha256" else None
 
 
 def _is_stock(manager: Any) -> bool:
@@ -66,6 +76,12 @@ def _is_stock(manager: Any) -> bool:
 
 def _note_precondition(model: dict[str, Any], **_: Any) -> None:
     _expected_hash.set(model.get("langstage_if_hash"))
+    _written_hash.set(None)
+
+
+def _tell_hash(model: dict[str, Any], **_: Any) -> None:
+    if written := _written_hash.get():
+        model["langstage_hash"] = written
 
 
 def _require(file: Path, expected_hash: str, algorithm: str) -> None:

@@ -1,9 +1,9 @@
 //! Runs the calls of Python's tool stubs, and keeps track of the calls that Python announces.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
@@ -54,10 +54,6 @@ pub fn answer(ticket: u64, text: &str) -> Value {
     json!({ "type": "result", "ticket": ticket, "text": text })
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl<'a> Calls<'a> {
     /// A resumed turn starts with the calls that its pause left open.
     pub fn new(turn: &'a Turn<'a>) -> Result<Self, StoreError> {
@@ -75,9 +71,9 @@ impl<'a> Calls<'a> {
         mut calls: Vec<ToolCall>,
         node: Option<String>,
     ) -> Result<(), StoreError> {
-        let mut open = lock(&self.open);
+        let mut open = self.open.lock();
         calls.retain(|call| open.iter().all(|open| open.call.id != call.id));
-        lock(&self.announced_at).extend(calls.iter().map(|call| (call.id.clone(), Instant::now())));
+        self.announced_at.lock().extend(calls.iter().map(|call| (call.id.clone(), Instant::now())));
         open.extend(calls.iter().map(|call| OpenCall {
             reply: reply.into(),
             call: call.clone(),
@@ -96,7 +92,9 @@ impl<'a> Calls<'a> {
         artifact: Option<Value>,
     ) -> Result<(), StoreError> {
         let Some(OpenCall { call, .. }) = self.close(id) else { return Ok(()) };
-        let duration_ms = lock(&self.announced_at)
+        let duration_ms = self
+            .announced_at
+            .lock()
             .remove(id)
             .and_then(|start| start.elapsed().as_millis().try_into().ok());
         let title = match (self.turn.tools.knows(&call), ok) {
@@ -127,7 +125,7 @@ impl<'a> Calls<'a> {
     }
 
     fn close(&self, id: &str) -> Option<OpenCall> {
-        let mut open = lock(&self.open);
+        let mut open = self.open.lock();
         open.iter().position(|open| open.call.id == id).map(|index| open.remove(index))
     }
 
@@ -174,7 +172,7 @@ impl<'a> Calls<'a> {
             return Ok("Error: this call did not run, because the turn was cut short.".into());
         }
         let is_announced = |id: &String| {
-            lock(&self.open).iter().any(|open| open.call.id == *id && open.call.name == name)
+            self.open.lock().iter().any(|open| open.call.id == *id && open.call.name == name)
         };
         let call = ToolCall {
             id: call_id
@@ -205,6 +203,6 @@ impl<'a> Calls<'a> {
     }
 
     pub fn into_open(self) -> Vec<OpenCall> {
-        self.open.into_inner().unwrap_or_else(PoisonError::into_inner)
+        self.open.into_inner()
     }
 }

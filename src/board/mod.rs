@@ -6,9 +6,8 @@ mod cron;
 mod schedules;
 mod tasks;
 
-use std::sync::{PoisonError, RwLock};
-
 use chrono::{DateTime, Utc};
+use parking_lot::RwLock;
 use rusqlite::Connection;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use tokio::sync::watch;
@@ -94,16 +93,12 @@ impl Board {
     }
 
     pub fn set_runner(&self, runner: Option<Runner>) {
-        *self.runner.write().unwrap_or_else(PoisonError::into_inner) = runner;
+        *self.runner.write() = runner;
         self.changed.send_replace(());
     }
 
     pub fn runner(&self) -> Result<Runner> {
-        self.runner
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
-            .ok_or(BoardError::NoWorker)
+        self.runner.read().clone().ok_or(BoardError::NoWorker)
     }
 
     /// Tells of this process's changes at once. Those of others show in `revision`.

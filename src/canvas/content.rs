@@ -12,11 +12,11 @@ pub struct Content {
     pub body: String,
 }
 
-/// The code in the first fence of this language, and the text around it.
-pub(super) fn fenced<'a>(text: &'a str, language: &str) -> Option<(&'a str, String)> {
+/// The code in the first fence of this language, and the text before and after it.
+pub(super) fn fenced<'a>(text: &'a str, language: &str) -> Option<(&'a str, [&'a str; 2])> {
     let (before, rest) = text.split_once(&format!("```{language}"))?;
     let (code, after) = rest.split_once('\n')?.1.split_once("\n```")?;
-    Some((code.trim_end_matches('\r'), [before.trim(), after.trim()].join("\n\n").trim().into()))
+    Some((code.trim_end_matches('\r'), [before, after]))
 }
 
 /// Python writes NaN.

@@ -5,9 +5,9 @@ mod sheet;
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::sync::Mutex;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -52,7 +52,10 @@ pub struct Item {
     /// Of a table.
     #[serde(skip_serializing_if = "Option::is_none")]
     html: Option<String>,
-    /// Markdown that stands beside a heading, an image or a fence.
+    /// Markdown that stands before a fence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lead: Option<String>,
+    /// Markdown that stands after a heading, an image or a fence.
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
 }
@@ -119,13 +122,16 @@ impl Canvas<'_> {
             }
         };
         let (first_line, rest) = body.split_once('\n').unwrap_or((&body, ""));
-        let note = match &*label.kind {
-            "section" | "image" | "matplotlib" => Some(rest.trim().to_owned()),
+        let around = match &*label.kind {
+            "section" | "image" | "matplotlib" => Some(["", rest]),
             "mermaid" | "plotly" | "html" => {
                 content::fenced(&body, &label.kind).map(|(_, around)| around)
             }
             _ => None,
         };
+        let [lead, note] = around
+            .unwrap_or_default()
+            .map(|text| Some(text.trim().to_owned()).filter(|text| !text.is_empty()));
         let data = match &*label.kind {
             "section" => {
                 let title = first_line.trim_start_matches('#');
@@ -146,7 +152,7 @@ impl Canvas<'_> {
         if label.kind == "matplotlib" {
             label.kind = "image".into();
         }
-        Item { label, data, level, file, html, note: note.filter(|note| !note.is_empty()) }
+        Item { label, data, level, file, html, lead, note }
     }
 
     pub fn asset(&self, name: &str) -> Option<Entry> {

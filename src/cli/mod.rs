@@ -24,6 +24,7 @@ use tracing_subscriber::prelude::*;
 use crate::agent;
 use crate::config::{self, Invocation, Issue, Settings};
 use crate::protocol::Failure;
+use crate::wire;
 use options::{Mode, Options};
 
 #[derive(Clone, Copy)]
@@ -133,8 +134,7 @@ fn log_warnings() {
 
 /// Text from a model, a file or a server must not be able to drive the terminal.
 fn harmless(text: impl Display) -> String {
-    text.to_string()
-        .replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "")
+    text.to_string().replace(wire::drives_terminal, "")
 }
 
 /// A reader that has left, as `head` does, is no failure of ours.

@@ -8,29 +8,18 @@ use toml::de::{DeTable, DeValue};
 use super::keys::{Key, all_keys};
 use super::layers::{Layer, Layers, Source, Sourced};
 use super::{Issue, IssueKind, choices, dotenv};
+use crate::process::platform;
 
 /// The first file of this name from `cwd` upward. In a shared folder such as `/tmp` anyone can
 /// leave one, so above `cwd` it must be the user's or root's.
 pub fn nearest(cwd: &Path, name: &str, found: &mut Layers) -> Option<PathBuf> {
     cwd.ancestors().map(|folder| folder.join(name)).filter(|file| file.is_file()).find(|file| {
-        let counts = file.parent() == Some(cwd) || is_ours(file);
+        let counts = file.parent() == Some(cwd) || platform::is_ours(file);
         if !counts {
             found.fault(false, format!("{}, which another user owns", file.display()));
         }
         counts
     })
-}
-
-#[cfg(unix)]
-fn is_ours(file: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    file.metadata()
-        .is_ok_and(|found| [0, rustix::process::geteuid().as_raw()].contains(&found.uid()))
-}
-
-#[cfg(not(unix))]
-fn is_ours(_: &Path) -> bool {
-    true
 }
 
 /// A file that cannot be read may name the agent, so that is a strict fault.

@@ -1,8 +1,9 @@
 //! Keeps the values of keys, tokens and passwords out of text.
 
 use std::borrow::Cow;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::Arc;
 
+use parking_lot::{RwLock, RwLockReadGuard};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -55,7 +56,7 @@ impl Secrets {
     }
 
     fn insert(&self, name: &str, value: &str, forms: &[(String, &str)]) {
-        let mut all = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.0.write();
         for (start, end) in forms {
             let plain = format!("{start}{value}{end}");
             if all.iter().all(|known| known.plain != plain) {
@@ -67,7 +68,7 @@ impl Secrets {
     }
 
     fn all(&self) -> RwLockReadGuard<'_, Vec<Masking>> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+        self.0.read()
     }
 
     /// Mask a text before cutting it, since part of a value is not recognised.

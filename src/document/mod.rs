@@ -8,9 +8,10 @@ mod pages;
 mod queue;
 mod storage;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
+use parking_lot::Mutex;
 
 pub use edit::Edited;
 pub use error::{DocumentError, Fault};
@@ -132,7 +133,7 @@ impl Documents {
 
     pub fn note_rename(&self, from: String, to: String) {
         const REMEMBERED: usize = 100;
-        let mut renames = self.renames.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut renames = self.renames.lock();
         renames.shift_remove(&from);
         renames.insert(from, to);
         let forgotten = renames.len().saturating_sub(REMEMBERED);
@@ -141,7 +142,7 @@ impl Documents {
 
     /// Where the user's renames have taken `path`.
     fn renamed(&self, path: &str) -> String {
-        let renames = self.renames.lock().unwrap_or_else(PoisonError::into_inner);
+        let renames = self.renames.lock();
         renames.iter().fold(path.to_owned(), |path, (from, to)| match path.strip_prefix(from) {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{to}{rest}"),
             _ => path,
@@ -163,7 +164,7 @@ impl Documents {
 
     async fn queue(&self, path: &str) -> Queue<'_> {
         let slot = {
-            let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut slots = self.slots.lock();
             let slot = slots.shift_remove(path).unwrap_or_default();
             let mut excess = (slots.len() + 1).saturating_sub(CACHED_NOTEBOOKS);
             slots.retain(|_, old| {

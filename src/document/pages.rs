@@ -1,9 +1,9 @@
 //! The JupyterLab pages that are connected, what they have open, and which one speaks for a notebook.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::Fault;
@@ -195,7 +195,7 @@ impl Pages {
     }
 
     fn lock(&self) -> MutexGuard<'_, HashMap<String, Page>> {
-        let mut pages = self.pages.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pages = self.pages.lock();
         pages.retain(|_, page| {
             !page.outbox.is_closed()
                 || page.silent_since.is_none_or(|since| since.elapsed() < SILENCE_LIMIT)

@@ -15,10 +15,18 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    /// Compares without the hash, which the answer to a save lacks.
+    /// Compares without the hash, which Jupyter's own answer to a save lacks.
     pub fn is_version_of(&self, other: &Self) -> bool {
         (&self.last_modified, self.size) == (&other.last_modified, other.size)
     }
+}
+
+#[derive(Deserialize)]
+struct Saved {
+    #[serde(flatten)]
+    stamp: Stamp,
+    /// Of what our extension has written.
+    langstage_hash: Option<String>,
 }
 
 impl Server {
@@ -73,7 +81,9 @@ impl Server {
         let request = self.contents(Method::PUT, path).header("Content-Type", "application/json");
         match self.json(request.body(body)).await {
             Err(error) if error.is_status(StatusCode::PRECONDITION_FAILED) => Ok(None),
-            stamp => stamp.map(Some),
+            saved => {
+                saved.map(|Saved { stamp, langstage_hash: hash }| Some(Stamp { hash, ..stamp }))
+            }
         }
     }
 

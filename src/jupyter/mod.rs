@@ -20,6 +20,7 @@ pub use kernels::{KernelSocket, KernelSpecs, RunningKernel};
 
 use crate::config;
 use crate::http;
+use crate::process::platform;
 use crate::protocol::Failure;
 
 /// Long enough for a large save on a slow disk, or a kernel that starts on a cluster.
@@ -78,10 +79,12 @@ pub struct Parent {
 }
 
 /// What our extension knows of its server's saves.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Saving {
     /// No save hook or custom contents manager is configured.
     pub is_verbatim: bool,
+    /// The folder in which a notebook's hash is the SHA-256 of its file, if there is one.
+    pub plain_root: Option<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -111,11 +114,13 @@ impl Server {
             .map_err(|detail| ServerError::NotJupyter { url: parent.server_url.clone(), detail })?;
         let builder = http::client_for(&base).no_proxy().tls_danger_accept_invalid_certs(true);
         let builder = match &parent.unix_socket {
-            #[cfg(unix)]
-            Some(socket) => builder.unix_socket(socket.clone()),
-            _ => builder,
+            Some(socket) => platform::over_socket(builder, socket),
+            None => builder,
         };
-        Ok(Self { saving: Some(parent.saving), ..Self::build(builder, base, &parent.headers)? })
+        Ok(Self {
+            saving: Some(parent.saving.clone()),
+            ..Self::build(builder, base, &parent.headers)?
+        })
     }
 
     fn build(

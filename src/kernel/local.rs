@@ -105,12 +105,11 @@ impl LocalKernel {
         let mut file = tempfile::Builder::new().prefix("kernel-").suffix(".json").tempfile()?;
         write!(file, "{connection}")?;
 
-        let mut child = Child::spawn_tethered(&mut command(spec, file.path(), notebook)?)?;
+        let mut child = Child::spawn_kernel(&mut command(spec, file.path(), notebook)?)?;
         Ok(Self {
             id: uuid::Uuid::new_v4().to_string(),
             sockets: Sockets::connect(ports, key, session)?,
-            interrupts_by_signal: process::HAS_SIGNALS
-                && spec.interrupt_mode.as_deref() != Some("message"),
+            interrupts_by_signal: spec.interrupt_mode.as_deref() != Some("message"),
             stderr_tail: child
                 .stderr
                 .take()
@@ -172,7 +171,7 @@ fn command(spec: &Installed, connection_file: &Path, notebook: &Path) -> io::Res
         // It pauses before each reply for clients that, unlike us, do not wait for idle.
         command.arg("--IPythonKernel._execute_sleep=0");
     }
-    command.env("JPY_PARENT_PID", std::process::id().to_string()).env("JPY_SESSION_NAME", notebook);
+    command.env("JPY_SESSION_NAME", notebook);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     Ok(command)
 }

@@ -9,10 +9,11 @@ mod sockets;
 mod specs;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -247,7 +248,7 @@ impl Kernels {
 
     /// Keeps a notebook on its kernel when it is found under a new name.
     pub fn rename(&self, from: &str, to: &str) {
-        let mut sessions = self.sessions.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sessions = self.sessions.lock();
         if !sessions.contains_key(to)
             && let Some(session) = sessions.remove(from)
         {
@@ -259,13 +260,12 @@ impl Kernels {
     /// Ends our own kernels, and lets go of the server's.
     pub async fn close(&self) {
         self.closing.cancel();
-        let sessions =
-            std::mem::take(&mut *self.sessions.lock().unwrap_or_else(PoisonError::into_inner));
+        let sessions = std::mem::take(&mut *self.sessions.lock());
         futures::future::join_all(sessions.into_values().map(|(_, task)| task)).await;
     }
 
     fn send(&self, notebook: &str, command: Command) {
-        let mut sessions = self.sessions.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sessions = self.sessions.lock();
         sessions.retain(|_, (commands, _)| !commands.is_closed());
         let (commands, _) = sessions.entry(notebook.to_owned()).or_insert_with(|| {
             let (commands, inbox) = mpsc::unbounded_channel();

@@ -1,8 +1,7 @@
 //! What the library passes over in a stream.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use genai::chat::{ChatFrameSink, FrameCtx, RawFrameRef};
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 
 #[derive(Default)]
@@ -18,7 +17,7 @@ pub struct Seen {
 
 impl Frames {
     pub fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 

@@ -1,11 +1,12 @@
 //! Answers an MCP client's requests.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use axum::http::request::Parts;
 use futures::future::BoxFuture;
+use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
@@ -79,7 +80,7 @@ impl Handler {
     }
 
     fn batch(&self, thread: String) -> Arc<Batch> {
-        let mut batches = self.0.batches.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut batches = self.0.batches.lock();
         batches.retain(|_, batch| batch.strong_count() > 0);
         batches.get(&thread).and_then(Weak::upgrade).unwrap_or_else(|| {
             let batch =

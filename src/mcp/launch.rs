@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 #[derive(Serialize, Deserialize)]
 pub struct Launch {
@@ -19,10 +19,12 @@ impl Launch {
     pub fn announce(&self, state_dir: &Path) -> io::Result<NamedTempFile> {
         let folder = state_dir.join("launches");
         fs::create_dir_all(&folder)?;
-        let mut file = NamedTempFile::new_in(folder)?;
-        file.as_file().lock_shared()?;
+        // Windows lets no one write to a locked file, and a file in the folder must be locked.
+        let mut file = NamedTempFile::new_in(state_dir)?;
         file.write_all(&serde_json::to_vec(self)?)?;
-        Ok(file)
+        file.as_file().lock_shared()?;
+        let path = folder.join(uuid::Uuid::new_v4().to_string());
+        Ok(NamedTempFile::from_parts(file.persist(&path)?, TempPath::try_from_path(path)?))
     }
 
     /// A file that no process has locked was left by a crash, or copied here.

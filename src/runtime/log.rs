@@ -1,8 +1,8 @@
 //! Writes a turn's events, merging the deltas that come close together.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::{Runtime, Thread};
@@ -41,7 +41,7 @@ impl<'a> TurnLog<'a> {
 
     /// Holds back what may be the start of a secret, which is masked only if it is stored whole.
     fn write_deltas(&self) -> Result<(), StoreError> {
-        let mut deltas = self.deltas.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut deltas = self.deltas.lock();
         let mut ready = std::mem::take(&mut *deltas);
         let mut held = ready.last().cloned();
         if let Some(Event::Text(last) | Event::Reasoning(last)) = ready.last_mut()
@@ -60,14 +60,13 @@ impl<'a> TurnLog<'a> {
 
 impl Log for TurnLog<'_> {
     fn record(&self, events: Vec<Event>) -> Result<(), StoreError> {
-        let mut all =
-            std::mem::take(&mut *self.deltas.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut all = std::mem::take(&mut *self.deltas.lock());
         all.extend(events);
         if all.is_empty() { Ok(()) } else { self.runtime.append(self.thread, &all).map(drop) }
     }
 
     fn stream(&self, delta: Event) {
-        let mut deltas = self.deltas.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut deltas = self.deltas.lock();
         match (deltas.last_mut(), delta) {
             (_, Event::Text(new) | Event::Reasoning(new)) if new.text.is_empty() => {}
             (Some(Event::Text(last)), Event::Text(new))

@@ -11,10 +11,11 @@ mod visit;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use futures::Stream;
+use parking_lot::{Mutex, RwLock};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -29,13 +30,11 @@ pub use visit::{Answer, Visit};
 use crate::agent::{Agent, Surroundings};
 use crate::board::{Board, BoardError};
 use crate::protocol::{Event, Failure, Logged, Mode, UndoRequest, task_of_thread};
-use crate::store::{Store, StoreError};
+use crate::store::{OTHER_PROCESS_DELAY, Store, StoreError};
 use crate::tools::Tools;
 
 pub const DEFAULT_THREAD: &str = "jupyter";
 const BATCH_BYTES: usize = 1 << 20;
-/// How soon a follower sees what another process adds to a thread.
-const OTHER_PROCESS_DELAY: Duration = Duration::from_secs(1);
 const HANDOVER: Duration = Duration::from_millis(250);
 /// How long stopped turns have to record their end when we exit.
 const CLOSING_LIMIT: Duration = Duration::from_secs(3);
@@ -123,15 +122,15 @@ impl Runtime {
     }
 
     fn mode(&self) -> Mode {
-        *self.mode.read().unwrap_or_else(PoisonError::into_inner)
+        *self.mode.read()
     }
 
     pub fn agent(&self) -> Result<Arc<dyn Agent>, Failure> {
-        self.agent.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.agent.read().clone()
     }
 
     pub fn is_running(&self, thread: &str) -> bool {
-        let threads = self.threads.lock().unwrap_or_else(PoisonError::into_inner);
+        let threads = self.threads.lock();
         threads
             .get(thread)
             .and_then(Weak::upgrade)
@@ -141,7 +140,7 @@ impl Runtime {
     /// False if no turn is running in the thread.
     pub fn cancel(&self, thread: &str) -> bool {
         let stop = |id: &str| {
-            let stop = self.thread(id).stop.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            let stop = self.thread(id).stop.lock().clone();
             stop.inspect(CancellationToken::cancel).is_some()
         };
         stop(thread) | stop(&visit::thread_of(Visit::GRAPH, thread))
@@ -216,7 +215,7 @@ impl Runtime {
     }
 
     fn thread(&self, id: &str) -> Arc<Thread> {
-        let mut threads = self.threads.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut threads = self.threads.lock();
         threads.get(id).and_then(Weak::upgrade).unwrap_or_else(|| {
             let thread = Arc::new(Thread { id: id.into(), ..Thread::default() });
             threads.retain(|_, other| other.strong_count() > 0);

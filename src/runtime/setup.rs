@@ -1,8 +1,10 @@
 //! Puts a runtime together from the settings.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, PoisonError, RwLock};
+
+use parking_lot::RwLock;
 
 use super::Runtime;
 use crate::agent::spec::Spec;
@@ -107,7 +109,7 @@ impl Runtime {
 
     pub fn load_agent(&self, settings: &Settings) {
         settings.add_secrets_to(&self.tools.services.secrets);
-        *self.mode.write().unwrap_or_else(PoisonError::into_inner) = settings.mode;
+        *self.mode.write() = settings.mode;
         if self.is_agent_fixed.load(Ordering::Relaxed) {
             return;
         }
@@ -151,6 +153,6 @@ impl Runtime {
     /// Running turns finish on the agent that they began with.
     pub fn set_agent(&self, agent: Result<Arc<dyn Agent>, Failure>) {
         self.board().set_runner(None);
-        *self.agent.write().unwrap_or_else(PoisonError::into_inner) = agent;
+        *self.agent.write() = agent;
     }
 }

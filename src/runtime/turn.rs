@@ -1,7 +1,7 @@
 //! Starts, resumes and runs turns.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use futures::stream::{self, BoxStream};
 use futures::{FutureExt, StreamExt, TryStreamExt};
@@ -153,13 +153,13 @@ impl Runtime {
         input: Input,
     ) -> Events {
         let stop = self.closing.child_token();
-        *claim.thread.stop.lock().unwrap_or_else(PoisonError::into_inner) = Some(stop.clone());
+        *claim.thread.stop.lock() = Some(stop.clone());
         claim.thread.news.send_replace(());
         let batches = self.follow(&claim.thread.id, after);
         let runtime = self.clone();
         self.turns.spawn(async move {
             let outcome = runtime.run(&claim.thread, turn, &input, &stop).await;
-            *claim.thread.stop.lock().unwrap_or_else(PoisonError::into_inner) = None;
+            *claim.thread.stop.lock() = None;
             if let Err(error) = runtime.end_turn(&claim.thread, outcome) {
                 tracing::error!("the end of a turn was not stored: {error}");
             }

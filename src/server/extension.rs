@@ -4,7 +4,7 @@ use std::future::ready;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use axum::body::HttpBody;
 use axum::extract::{Request, State};
@@ -14,6 +14,7 @@ use axum::response::Response;
 use axum::routing::get;
 use axum::serve::ListenerExt;
 use futures::{FutureExt, StreamExt};
+use parking_lot::Mutex;
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
@@ -58,8 +59,7 @@ impl Extension {
             let (server, root) = (Server::parent(&handshake.parent)?, Some(&*handshake.root_dir));
             let runtime = Runtime::open(settings, Route::Server { server, root })?;
             tasks::start(&runtime, settings.task_concurrency)?;
-            *announced.lock().unwrap_or_else(PoisonError::into_inner) =
-                announce(&runtime, port, &handshake.secret);
+            *announced.lock() = announce(&runtime, port, &handshake.secret);
             Ok(runtime)
         };
         let engine = Engine::new(Invocation::default(), open);
@@ -77,7 +77,7 @@ impl Extension {
     }
 
     pub async fn close(&self) {
-        self.announcement.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.announcement.lock().take();
         if let Ok(runtime) = self.engine.runtime() {
             runtime.close().await;
         }

@@ -8,11 +8,13 @@ mod routes;
 mod setup;
 mod socket;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 pub use error::{ApiError, parse_body};
 pub use extension::{Extension, Handshake};
 pub use routes::for_pages;
+
+use parking_lot::Mutex;
 
 use crate::config::{Choices, Invocation, Settings};
 use crate::protocol::{Failure, Health, HealthStatus};
@@ -52,12 +54,12 @@ impl Engine {
     }
 
     fn runtime(&self) -> Opened {
-        self.runtime.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.runtime.lock().clone()
     }
 
     /// The settings as they would be with `more` chosen.
     fn settings(&self, more: &Choices) -> Result<Settings, Failure> {
-        let mut chosen = self.chosen.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut chosen = self.chosen.lock().clone();
         chosen.extend(more.clone());
         Settings::load_with(&self.invocation, &chosen)
     }
@@ -65,7 +67,7 @@ impl Engine {
     /// Reads the settings again and loads their agent.
     fn reload(&self) {
         let settings = self.settings(&Choices::new());
-        let mut runtime = self.runtime.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut runtime = self.runtime.lock();
         if runtime.is_err() {
             *runtime = settings.as_ref().map_err(Failure::clone).and_then(&self.open);
         }

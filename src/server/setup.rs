@@ -1,6 +1,6 @@
 //! The routes with which the sidebar chooses a model.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
@@ -77,7 +77,7 @@ pub async fn choose(
     }
     config::choices::store(&choices)
         .map_err(|why| ApiError(StatusCode::INTERNAL_SERVER_ERROR, why))?;
-    engine.chosen.lock().unwrap_or_else(PoisonError::into_inner).extend(choices);
+    engine.chosen.lock().extend(choices);
     engine.reload();
     show(State(engine)).await
 }

@@ -6,11 +6,12 @@ mod threads;
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, TransactionBehavior};
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
@@ -18,8 +19,11 @@ pub use records::{Attempt, Image, StoredChange};
 pub use threads::last_seq;
 
 use crate::config::Secrets;
+use crate::process::platform;
 
 pub const FILE: &str = "state.db";
+/// How soon what another process has stored is noticed.
+pub const OTHER_PROCESS_DELAY: Duration = Duration::from_secs(1);
 const SCHEMA_VERSION: i64 = 1;
 
 #[derive(Debug, thiserror::Error)]
@@ -30,10 +34,26 @@ pub enum StoreError {
         folder.display()
     )]
     Open { folder: PathBuf, cause: String },
-    #[error("the chat history failed: {0}. Check the free space on its disk")]
+    #[error("{} cannot be read: {cause}. {}", file.display(), remedy(cause))]
+    Unreadable { file: PathBuf, cause: rusqlite::Error },
+    #[error("the chat history failed: {0}. {remedy}", remedy = remedy(.0))]
     Sqlite(#[from] rusqlite::Error),
+    #[error("a newer langstage-jupyter has written the chat history. Upgrade this one")]
+    Newer,
     #[error("the chat history holds a record that this version cannot read: {0}")]
     Record(#[from] serde_json::Error),
+}
+
+fn remedy(error: &rusqlite::Error) -> &'static str {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => {
+            "It is damaged: restore it, or move it away to start anew"
+        }
+        Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly) => {
+            "Check your rights to it and its folder"
+        }
+        _ => "Check the free space on its disk",
+    }
 }
 
 type Result<T> = std::result::Result<T, StoreError>;
@@ -53,11 +73,41 @@ pub struct ThreadLock {
 impl Store {
     /// No event that it stores has one of the `secrets` in it.
     pub fn open(folder: &Path, secrets: Secrets) -> Result<Self> {
-        let connection = connect(folder).map_err(|cause| StoreError::Open {
+        let unwritable = |cause: std::io::Error| StoreError::Open {
             folder: folder.into(),
             cause: cause.to_string(),
-        })?;
-        Ok(Self { connection: Arc::new(Mutex::new(connection)), folder: folder.into(), secrets })
+        };
+        // SQLite does not wait for a rival while it turns a new database to WAL.
+        let _opening = prepare(folder).map_err(unwritable)?;
+        Self::with(folder, connect(&folder.join(FILE)), secrets)
+    }
+
+    /// For reading, and without creating anything. `None` if nothing is stored there.
+    pub fn look_into(folder: &Path, secrets: Secrets) -> Result<Option<Self>> {
+        let file = folder.join(FILE);
+        if matches!(file.try_exists(), Ok(false)) {
+            return Ok(None);
+        }
+        let opened = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY);
+        match opened.and_then(with_version) {
+            Ok((_, 0)) => Ok(None),
+            opened => Self::with(folder, opened, secrets).map(Some),
+        }
+    }
+
+    fn with(
+        folder: &Path,
+        opened: rusqlite::Result<(Connection, i64)>,
+        secrets: Secrets,
+    ) -> Result<Self> {
+        match opened.map_err(|cause| StoreError::Unreadable { file: folder.join(FILE), cause })? {
+            (connection, SCHEMA_VERSION) => Ok(Self {
+                connection: Arc::new(Mutex::new(connection)),
+                folder: folder.into(),
+                secrets,
+            }),
+            _ => Err(StoreError::Newer),
+        }
     }
 
     pub fn is_in(folder: &Path) -> bool {
@@ -117,24 +167,28 @@ impl Store {
     }
 
     fn connection(&self) -> MutexGuard<'_, Connection> {
-        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+        self.connection.lock()
     }
 }
 
-fn connect(folder: &Path) -> std::result::Result<Connection, Box<dyn std::error::Error>> {
+/// Makes the folder, and gives a lock on opening the database.
+fn prepare(folder: &Path) -> std::io::Result<File> {
     let is_new = !folder.exists();
-    let mut private = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
-    private.recursive(true).create(folder.join("locks"))?;
+    platform::create_private_folders(&folder.join("locks"))?;
     if is_new {
         fs::write(folder.join(".gitignore"), "*\n")?;
     }
-    // SQLite does not wait for a rival while it turns a new database to WAL.
     let opening = File::create(folder.join("locks/opening"))?;
-    opening.lock()?;
+    opening.lock().map(|()| opening)
+}
 
-    let mut connection = Connection::open(folder.join(FILE))?;
+fn with_version(connection: Connection) -> rusqlite::Result<(Connection, i64)> {
+    let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    Ok((connection, version))
+}
+
+fn connect(file: &Path) -> rusqlite::Result<(Connection, i64)> {
+    let connection = Connection::open(file)?;
     connection.set_prepared_statement_cache_capacity(64);
     connection.busy_timeout(Duration::from_secs(10))?;
     // Folding the log in on each exit would wait on the disk for longer than a short turn takes.
@@ -143,15 +197,12 @@ fn connect(folder: &Path) -> std::result::Result<Connection, Box<dyn std::error:
         "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_mode = WAL;
          PRAGMA wal_autocheckpoint = 250; PRAGMA journal_size_limit = 0;",
     )?;
-    match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
-        0 => {
-            let creation = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            creation.execute_batch(include_str!("schema.sql"))?;
-            creation.pragma_update(None, "user_version", SCHEMA_VERSION)?;
-            creation.commit()?;
-        }
-        SCHEMA_VERSION => {}
-        _ => return Err("a newer langstage-jupyter wrote it, so upgrade this one".into()),
+    let (mut connection, version) = with_version(connection)?;
+    if version == 0 {
+        let creation = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        creation.execute_batch(include_str!("schema.sql"))?;
+        creation.pragma_update(None, "user_version", SCHEMA_VERSION)?;
+        creation.commit()?;
     }
-    Ok(connection)
+    with_version(connection)
 }

@@ -1,7 +1,5 @@
 //! The tools that schedule prompts and delegate tasks.
 
-use std::time::Duration;
-
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
@@ -11,10 +9,9 @@ use super::registry::Tool;
 use super::{Access, Call, Result, refuse, render};
 use crate::board::{NewSchedule, NewTask, Task};
 use crate::protocol::{ChatRequest, Diff, TaskState, task_of_thread};
+use crate::store;
 
 const LISTED: u32 = 100;
-/// How soon a waiting task sees what another process has done with its child.
-const OTHER_PROCESS_DELAY: Duration = Duration::from_secs(1);
 
 /// Have a prompt run as a background task at set times.
 #[derive(Deserialize, JsonSchema)]
@@ -242,7 +239,10 @@ impl BoardTool for CheckAsyncTask {
             }
             call.caller
                 .stop
-                .run_until_cancelled(tokio::time::timeout(OTHER_PROCESS_DELAY, changes.changed()))
+                .run_until_cancelled(tokio::time::timeout(
+                    store::OTHER_PROCESS_DELAY,
+                    changes.changed(),
+                ))
                 .await;
         }
     }

@@ -1,7 +1,8 @@
 //! Display ids that outlive their run: a later cell can update what an earlier one shows.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 use super::{Result, refuse};
 use crate::document::{Anchor, Documents, Snapshot};
@@ -37,7 +38,7 @@ impl Displays {
     ) {
         let is_updated = |id: &String| run.updates.contains_key(id);
         let earlier: Vec<_> = {
-            let mut notebooks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut notebooks = self.0.lock();
             let cells = notebooks.entry(start.path.clone()).or_default();
             cells.retain(|cell| cell.kernel == kernel);
             cells.drain(..cells.len().saturating_sub(REMEMBERED_CELLS));

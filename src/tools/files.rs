@@ -165,7 +165,7 @@ impl Tool for EditFile {
             Ok(after)
         })?;
         call.step.title = format!("Edited {path}");
-        Ok(format!("Made {count} replacement{} in {path}.", if count == 1 { "" } else { "s" }))
+        Ok(format!("Made {} in {path}.", super::count(count as u64, "replacement")))
     }
 }
 

@@ -1,9 +1,10 @@
 //! Keeps the history of each notebook's runs, the user's and the agent's, from one launch to the next.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Assessment, History, Run};
@@ -81,7 +82,7 @@ impl Lineage {
     }
 
     fn with<T>(&self, path: &str, work: impl FnOnce(&mut Known) -> T) -> T {
-        let mut notebooks = self.notebooks.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut notebooks = self.notebooks.lock();
         let cached = notebooks.shift_remove(path).unwrap_or_default();
         // The counters of the cells are then all that is known, as for a new notebook.
         let known = self.current(path, cached).unwrap_or_else(|error| {

@@ -47,7 +47,7 @@ impl Tool for Bash {
     }
 
     async fn run(&self, call: &mut Call<'_>) -> Result<String> {
-        let mut command = Command::new("bash");
+        let mut command = Command::new(process::platform::program("bash".into()));
         command.arg("-c").arg(format!("exec 2>&1; {}", self.command));
         command
             .current_dir(call.services.files.root())

@@ -22,6 +22,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::config::{self, ToolServer};
 use crate::http;
+use crate::process::platform;
 use crate::process::{self, Child};
 
 /// All that a server gets of our environment, which has the user's keys in it.
@@ -153,7 +154,7 @@ fn cause_of(failure: &DynamicTransportError) -> (String, bool) {
 
 fn spawn(program: &str, server: &ToolServer) -> std::io::Result<Child> {
     let inherited = INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-    let mut command = Command::new(config::path(program, "".as_ref()));
+    let mut command = Command::new(platform::program(config::path(program, "".as_ref())));
     command.args(&server.args).env_clear().envs(inherited).envs(&server.env);
     // In the workspace, `python -m` or `npx` would run the folder's files of that name.
     command.current_dir(dirs::home_dir().unwrap_or_else(std::env::temp_dir));

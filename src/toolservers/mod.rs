@@ -2,9 +2,10 @@
 
 mod connection;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use rmcp::model::Tool;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout, timeout_at};
@@ -112,6 +113,6 @@ impl Servers {
     }
 
     fn lock(&self) -> MutexGuard<'_, Vec<Server>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }

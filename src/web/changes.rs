@@ -13,14 +13,13 @@ use tokio::sync::{broadcast, watch};
 
 use super::listing::{is_hidden, relative};
 use crate::canvas;
+use crate::process::platform;
 
 /// One save is many events, which are told as one.
 const GATHERING: Duration = Duration::from_millis(50);
 const LISTED: usize = 1000;
 /// How long a client waits for the first look at a large workspace.
 const START_LIMIT: Duration = Duration::from_secs(1);
-/// Linux watches one folder at a time, from a small allowance, which hidden trees must not use up.
-const IS_PER_FOLDER: bool = cfg!(target_os = "linux");
 
 #[derive(Serialize)]
 pub struct Change {
@@ -78,7 +77,7 @@ fn observe(
     let config =
         Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
     let mut watcher = RecommendedWatcher::new(handler, config)?;
-    if !IS_PER_FOLDER {
+    if !platform::WATCHES_SINGLE_FOLDERS {
         watcher.watch(&root, RecursiveMode::Recursive)?;
     }
     let mut observer =
@@ -117,7 +116,9 @@ impl Observer {
 
     /// Watches a folder and those in it. A new one may have been filled before we came.
     fn enter(&mut self, folder: &Path, is_new: bool) {
-        if !IS_PER_FOLDER || !folder.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        if !platform::WATCHES_SINGLE_FOLDERS
+            || !folder.symlink_metadata().is_ok_and(|found| found.is_dir())
+        {
             return;
         }
         // It comes first, so that nothing is made between the look and the watch.

@@ -1,9 +1,10 @@
 //! A session is a thread that a client is using. Its conversation outlives it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
@@ -51,7 +52,7 @@ pub struct Connection(pub Arc<Session>);
 
 impl Session {
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     pub fn is_connected(&self) -> bool {
@@ -82,7 +83,7 @@ impl Drop for Connection {
 
 impl Web {
     fn table(&self) -> MutexGuard<'_, Table> {
-        self.sessions.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.sessions.0.lock()
     }
 
     fn is_live(&self, session: &Session) -> bool {

@@ -7,5 +7,5 @@ mod widgets;
 
 pub use message::{Channel, Message, Request, Status, Trace};
 pub use outputs::{DisplayUpdate, Outputs};
-pub use terminal::without_escapes;
+pub use terminal::{drives_terminal, without_escapes};
 pub use widgets::OutputWidgets;

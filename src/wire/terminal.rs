@@ -5,6 +5,15 @@ pub const MAX_BYTES: usize = 16 << 20;
 const KEPT_AT_EACH_END: usize = 1 << 20;
 const END_BYTES: usize = 32 << 10;
 
+/// A control character other than newline and tab, or a mark that reorders text.
+pub fn drives_terminal(character: char) -> bool {
+    match character {
+        '\n' | '\t' => false,
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' => true,
+        _ => character.is_control(),
+    }
+}
+
 /// Drops ANSI codes.
 pub fn without_escapes(text: String) -> String {
     if !text.contains('\x1b') {

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+use crate::process::platform;
+
 /// Replaces or creates a file and its folders, unless `is_wanted`, asked at the last moment, says
 /// no. A reader, or a crash, finds the old content or the new. `real` has its links followed, so
 /// they stay links.
@@ -27,7 +29,7 @@ pub fn create_atomically(real: &Path, content: &[u8]) -> io::Result<bool> {
 /// Keeps our other processes from replacing the file while the result lives. `None` if one of them
 /// is at it. Windows' locks would also keep out readers, and some network disks have none.
 pub fn try_lock(real: &Path) -> Option<Option<File>> {
-    let file = File::open(real).ok().filter(|_| cfg!(unix));
+    let file = File::open(real).ok().filter(|_| platform::LOCKS_ARE_ADVISORY);
     let attempt = file.as_ref().map(File::try_lock);
     (!matches!(attempt, Some(Err(fs::TryLockError::WouldBlock)))).then_some(file)
 }
@@ -49,13 +51,7 @@ fn write_beside(
     let new =
         tempfile::Builder::new().prefix(".~").make_in(folder, |path| File::create_new(path))?;
     if let Some(old) = old {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root can give a file away, and anyone can keep a group that they are in.
-            let owner = crate::process::is_root().then(|| old.uid());
-            let _ = fchown(new.as_file(), owner, Some(old.gid()));
-        }
+        platform::copy_owner(&old, new.as_file());
         new.as_file().set_permissions(old.permissions())?;
     }
     let mut out = BufWriter::with_capacity(256 << 10, new.as_file());

@@ -96,9 +96,11 @@ impl Tracked<'_> {
 
 pub fn is_protected(name: &std::ffi::OsStr) -> bool {
     let name = name.to_string_lossy().to_lowercase();
+    // Windows takes `.env.` and `.env::$DATA` for `.env`.
+    let name = name.split(':').next().unwrap_or_default().trim_end_matches(['.', ' ']);
     let has_secrets =
         |_| !["example", "sample", "template", "dist"].iter().any(|end| name.ends_with(end));
-    PROTECTED.contains(&&*name) || name.strip_prefix(".env.").is_some_and(has_secrets)
+    PROTECTED.contains(&name) || name.strip_prefix(".env.").is_some_and(has_secrets)
 }
 
 impl Workspace {
@@ -171,48 +173,5 @@ impl Workspace {
                 && Path::new("/").join(first).is_dir()
                 && !self.root.join(first).exists());
         (!is_elsewhere && !parts.contains(&"..")).then(|| parts.join("/"))
-    }
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_place_has_one_spelling() {
-        let folder = tempfile::tempdir().unwrap();
-        let workspace = Workspace::open(folder.path()).unwrap();
-        let absolute = format!("{}/a b/c.ipynb", folder.path().display());
-        for given in ["a b/c.ipynb", "./a b//c.ipynb", "/a b/c.ipynb/", "a b\\c.ipynb", &absolute] {
-            assert_eq!(workspace.resolve(given).unwrap().path, "a b/c.ipynb", "{given}");
-        }
-    }
-
-    #[test]
-    fn nothing_outside_or_protected_resolves() {
-        let folder = tempfile::tempdir().unwrap();
-        let workspace = Workspace::open(&folder.path().join("root")).unwrap();
-        let link =
-            |target, name| std::os::unix::fs::symlink(target, workspace.root().join(name)).unwrap();
-        std::fs::write(workspace.root().join(".env"), "").unwrap();
-        link("..", "up");
-        link(".env", "alias");
-        link("../missing", "dangling");
-        for given in [
-            "../a",
-            "a/../../b",
-            "C:\\a",
-            "\\\\host\\a",
-            "/etc/a",
-            "~/a",
-            "up/a",
-            "alias",
-            "dangling",
-            "a/.git/b",
-            ".ENV",
-            ".env.local",
-        ] {
-            assert!(workspace.resolve(given).is_err(), "{given}");
-        }
     }
 }

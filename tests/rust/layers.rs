@@ -3,18 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 const LAYERS: [&[&str]; 9] = [
-    &["protocol", "ipynb", "wire", "config"],
-    &[
-        "http",
-        "jupyter",
-        "llm",
-        "store",
-        "process",
-        "workspace",
-        "analysis",
-        "toolservers",
-        "checkpoints",
-    ],
+    &["protocol", "ipynb", "wire", "config", "process"],
+    &["http", "jupyter", "llm", "store", "workspace", "analysis", "toolservers", "checkpoints"],
     &["kernel", "document", "canvas", "board"],
     &["tools"],
     &["agent"],
@@ -65,6 +55,15 @@ fn no_module_imports_from_a_later_layer() {
         for used in used {
             assert!(layer(&used) <= layer(&module), "{module} imports {used}");
         }
+    }
+}
+
+#[test]
+fn only_process_knows_the_platform() {
+    let files = ignore::Walk::new("src").map(|entry| entry.unwrap().into_path());
+    for file in files.filter(|file| file.is_file() && !file.starts_with("src/process")) {
+        let source = std::fs::read_to_string(&file).unwrap();
+        assert!(!source.contains("cfg(") && !source.contains("cfg!("), "{file:?}");
     }
 }
 

@@ -13,6 +13,7 @@ mod notebooks;
 mod operations;
 mod outlines;
 mod outputs;
+mod paths;
 mod schedules;
 mod secrets;
 mod staleness;

@@ -70,19 +70,18 @@ class Lab(HttpClient):
 
     def __init__(self, account, *args, env=None, plain=False, scan=False):
         self.account = account
-        self._runtime = Path(tempfile.mkdtemp(dir=account.home))
+        self.runtime = Path(tempfile.mkdtemp(dir=account.home))
         self._known = set()
         super().__init__(url=None)
         command = (
             [account.python, "-m", "jupyterlab", "--allow-root"] if plain else [account.command]
         )
-        with (self._runtime / "out").open("w") as out, (self._runtime / "err").open("w") as err:
+        with (self.runtime / "out").open("w") as out, (self.runtime / "err").open("w") as err:
             self.process = psutil.Popen(
                 [*command, *([] if scan else [f"--port={free_port()}"]), *args],
                 cwd=account.workspace,
                 env=account.environment(
-                    (_QUICK if plain else {})
-                    | {"JUPYTER_RUNTIME_DIR": self._runtime, **(env or {})}
+                    (_QUICK if plain else {}) | {"JUPYTER_RUNTIME_DIR": self.runtime, **(env or {})}
                 ),
                 stdin=subprocess.DEVNULL,
                 stdout=out,
@@ -104,7 +103,7 @@ class Lab(HttpClient):
 
     def _announcement(self):
         assert self.process.poll() is None, self.stdout + self.stderr
-        for file in self._runtime.glob("jpserver-*.json"):
+        for file in self.runtime.glob("jpserver-*.json"):
             with contextlib.suppress(json.JSONDecodeError):
                 return json.loads(file.read_text())
         return None
@@ -117,11 +116,11 @@ class Lab(HttpClient):
 
     @property
     def stdout(self):
-        return (self._runtime / "out").read_text()
+        return (self.runtime / "out").read_text()
 
     @property
     def stderr(self):
-        return (self._runtime / "err").read_text()
+        return (self.runtime / "err").read_text()
 
     def page_url(self, path=None):
         """Where a browser logs in to a fresh layout, with the file at `path` open."""

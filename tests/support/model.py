@@ -50,6 +50,7 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self._holds = []
+        self.keeps_connections = True
         self.reset()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -160,6 +161,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         for name, value in (headers or {}).items():
             self.send_header(name, str(value))
+        if not self.server.keeps_connections:
+            self.send_header("Connection", "close")
         self.send_header("Content-Type", content_type)
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()

@@ -115,8 +115,9 @@ def test_text_typed_into_the_canvas_is_shown_and_kept(web, model):
 
     results_of(model, web.session(), call("add_to_canvas", content=mixed))
 
-    items = [(item["data"], item["note"]) for item in web.get("api/canvas/items").json()]
-    assert items == [("Sales", "My **note**"), ("graph TD", "Before\n\nAfter")]
+    items = web.get("api/canvas/items").json()
+    parts = [(item.get("lead"), item["data"], item["note"]) for item in items]
+    assert parts == [(None, "Sales", "My **note**"), ("Before", "graph TD", "After")]
     assert web.get("api/canvas/export").json()["content"].startswith(typed)
 
 

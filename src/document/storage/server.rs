@@ -1,12 +1,35 @@
 //! Notebooks behind the Contents API. A direct write would skip the server's save hooks.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+
 use async_trait::async_trait;
 use reqwest::StatusCode;
+use sha2::{Digest, Sha256};
 
 use super::{Loaded, Storage};
 use crate::document::Fault;
 use crate::ipynb::{MAX_BYTES, Notebook, Origin, ParseError};
 use crate::jupyter::{Server, ServerError};
+
+/// Hashes the file as the server would, which spares a request. A save checks the hash again.
+async fn is_on_disk(server: &Server, path: &str, cached: &Loaded) -> Option<bool> {
+    let file = server.saving.as_ref()?.plain_root.as_ref()?.join(path);
+    let stamp = cached.stamp.clone().filter(|stamp| stamp.writable)?;
+    let hashing = tokio::task::spawn_blocking(move || {
+        let found =
+            file.metadata().ok().filter(|it| it.is_file() && !it.permissions().readonly())?;
+        let file = File::open(file).ok().filter(|_| found.len().try_into().ok() == stamp.size)?;
+        let (mut file, mut hasher) = (BufReader::with_capacity(128 << 10, file), Sha256::new());
+        while let part @ [_, ..] = file.fill_buf().ok()? {
+            hasher.update(part);
+            let length = part.len();
+            file.consume(length);
+        }
+        Some(hex::encode(hasher.finalize()) == stamp.hash?)
+    });
+    hashing.await.ok()?
+}
 
 #[async_trait]
 impl Storage for Server {
@@ -15,10 +38,15 @@ impl Storage for Server {
     }
 
     fn saves_verbatim(&self) -> bool {
-        self.saving.is_some_and(|saving| saving.is_verbatim)
+        self.saving.as_ref().is_some_and(|saving| saving.is_verbatim)
     }
 
     async fn load(&self, path: &str, cached: Option<Loaded>) -> Result<Loaded, Fault> {
+        if let Some(cached) = &cached
+            && is_on_disk(self, path, cached).await == Some(true)
+        {
+            return Ok(Loaded { is_checked: true, ..cached.clone() });
+        }
         let stamp = self.stamp(path).await?.ok_or(Fault::Missing)?;
         match (stamp.size, cached) {
             (_, Some(cached)) if cached.stamp.as_ref() == Some(&stamp) => {
@@ -61,8 +89,9 @@ impl Storage for Server {
         let Some(saved) = self.save_notebook(path, &new.text(), hash).await? else {
             return Ok(None);
         };
-        // The answer to a save has no hash. With no stamp, the next load reads the notebook anew.
+        // With no stamp, the next load reads the notebook anew.
         let stamp = match self.saves_verbatim() {
+            true if saved.hash.is_some() => Some(saved.clone()),
             true => self.stamp(path).await.ok().flatten(),
             false => None,
         };

@@ -39,6 +39,7 @@ export function CanvasItem({ item, onDelete }: ICanvasItemProps): JSX.Element {
       ) : (
         <>
           {item.title && <h3 dir="auto">{item.title}</h3>}
+          {item.lead && <Prose source={item.lead} />}
           <Guard>
             <Body item={item} />
           </Guard>

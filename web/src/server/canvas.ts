@@ -9,7 +9,9 @@ export interface ICanvasItem {
   level?: number | null;
   file?: string | null;
   html?: string | null;
-  /** Markdown that stands beside a heading, an image or a fence. */
+  /** Markdown that stands before a fence. */
+  lead?: string;
+  /** Markdown that stands after a heading, an image or a fence. */
   note?: string;
 }
 
