@@ -52,10 +52,12 @@ def test_the_users_edits_and_runs_mark_cells_and_one_click_mends_them(screen, no
 def test_the_sidebar_shows_receipts_and_checks_that_a_notebook_reproduces(screen, notebook, model):
     screen.visit(notebook.write("import os, pandas as pd", "os.getpid()"))
     sidebar = Sidebar(screen.page).open()
-    frame = notebook.insert_code("df = pd.DataFrame({'<b>': [1, None]})", execute=True)
+    frame = notebook.insert_code("df = pd.DataFrame({'<b>': [1, None]}); df", execute=True)
     model.script([notebook.use("execute_cells"), frame], "Done.")
     sidebar.ask("Go.")
     expect(sidebar.steps.last).to_contain_text("df: 2 rows, 1 column; 1 null")
+    sidebar.steps.last.locator(".ls-disclosure").click()
+    expect(sidebar.steps.last.locator("pre").last).to_have_css("white-space", "pre")
 
     sidebar.button("Check that the notebook reproduces").click()
     screen.dialog.get_by_role("button", name="Run the check").click()

@@ -2,7 +2,7 @@ import React, { useMemo, useState } from 'react';
 
 import { fieldsOf } from '../model/actions';
 import { diffLines, type IDiffLine } from '../model/diff';
-import { count, duration, tail } from '../model/format';
+import { count, duration, hasColumns, tail } from '../model/format';
 import { type IStep, outputOf } from '../model/transcript';
 import type { Diff, Step } from '../protocol';
 import { Arguments } from './Decided';
@@ -66,7 +66,8 @@ function Result({ result }: { result: NonNullable<IStep['result']> }): JSX.Eleme
   return (
     <>
       {diff?.hunks && <DiffView diff={diff} />}
-      {output !== null && <Output text={output} />}
+      {output !== null &&
+        (result.ok && hasColumns(output) ? <Columns text={output} /> : <Output text={output} />)}
     </>
   );
 }
@@ -95,6 +96,17 @@ export function Output({ text }: { text: string }): JSX.Element {
         <span>
           <Literal text={shown.text} />
         </span>
+      </pre>
+    </div>
+  );
+}
+
+/** A table is read from its head, and wrapping would shuffle its columns. */
+function Columns({ text }: { text: string }): JSX.Element {
+  return (
+    <div className="ls-box">
+      <pre className="ls-columns" tabIndex={0}>
+        <Literal text={text.trimEnd()} />
       </pre>
     </div>
   );

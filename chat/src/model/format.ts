@@ -26,6 +26,14 @@ export function timeOrDate(at: number): string {
   return date.toLocaleDateString(undefined, { day: 'numeric', month: 'short', year });
 }
 
+/** Whether it has padded lines of one length in a row, as a printed data frame does. */
+export function hasColumns(text: string): boolean {
+  const widths = text
+    .split('\n')
+    .map(line => (/\S {2,}\S|^[│|].*[│|]$/.test(line) ? line.length : 0));
+  return widths.some((width, index) => width > 0 && width === widths[index + 1]);
+}
+
 /** The last lines of a text, and how many come before them. */
 export function tail(text: string, lines: number): { text: string; hidden: number } {
   const all = text.trimEnd().split('\n');
