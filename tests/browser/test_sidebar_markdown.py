@@ -63,7 +63,7 @@ def test_replies_look_like_the_notebook_and_their_code_can_be_used(lab, model, p
     colour = "element => getComputedStyle(element).color"
     keyword = reply.locator("code span", has_text="def").first
     assert keyword.evaluate(colour) != reply.locator("pre code").evaluate(colour)
-    assert sidebar.panel.bounding_box()["width"] < 300
+    assert sidebar.panel.bounding_box()["width"] <= 400
     assert sidebar.log.evaluate("log => log.scrollWidth <= log.clientWidth")
 
     code = RICH.split("```")[1].removeprefix("python\n").rstrip()

@@ -27,6 +27,7 @@ import { notifyOfTasks } from './task-notifications';
 import { ThreadMemory } from './thread-memory';
 
 const PALETTE_CATEGORY = 'LangStage';
+const WIDENED = 'langstage-jupyter:widened';
 
 export const sidebarPlugin: JupyterFrontEndPlugin<void> = {
   id: 'langstage-jupyter:sidebar',
@@ -84,6 +85,7 @@ function activate(
   app.shell.add(panel, 'right', { rank: 50 });
   restorer?.add(panel, panel.id);
   void app.restored.then(() => panel.addClass('ls-mod-restored'));
+  void app.restored.then(() => widenOnce(panel, state));
 
   const commands = [
     ...addChatCommands(app, panel),
@@ -92,6 +94,14 @@ function activate(
   ];
   commands.forEach(command => palette?.addItem({ command, category: PALETTE_CATEGORY }));
   showErrorActions(notebooks, panel);
+}
+
+/** JupyterLab's workspace holds the width from then on. */
+async function widenOnce(panel: ChatPanel, state: IStateDB): Promise<void> {
+  if (!(await state.fetch(WIDENED))) {
+    await panel.widen();
+    await state.save(WIDENED, true);
+  }
 }
 
 function connect(session: ChatSession, socket: EngineSocket): void {

@@ -1,7 +1,9 @@
 import type { JupyterFrontEnd } from '@jupyterlab/application';
 import { LabIcon, ReactWidget } from '@jupyterlab/ui-components';
 import { type Board, Chat, type ChatSession, type IChatHandle, type IHost } from '@langstage/chat';
-import type { Message } from '@lumino/messaging';
+import { PromiseDelegate } from '@lumino/coreutils';
+import { type Message, MessageLoop } from '@lumino/messaging';
+import { Widget } from '@lumino/widgets';
 import React from 'react';
 
 export const chatIcon = new LabIcon({
@@ -50,9 +52,20 @@ export class ChatPanel extends ReactWidget {
     this._chat.current?.showTasks();
   }
 
+  /** Makes room for code and tables once the panel shows. The user can still drag it narrower. */
+  async widen(): Promise<void> {
+    await this._shown.promise;
+    // The shell has no call for a side's width, but keeps one that a minimum has forced.
+    for (const isForced of [true, false]) {
+      this.toggleClass('ls-mod-widening', isForced);
+      MessageLoop.sendMessage(this.parent ?? this, Widget.Msg.FitRequest);
+    }
+  }
+
   protected override onAfterShow(message: Message): void {
     super.onAfterShow(message);
     document.body.classList.add(SHOWN_CLASS);
+    this._shown.resolve();
   }
 
   protected override onAfterHide(message: Message): void {
@@ -77,5 +90,6 @@ export class ChatPanel extends ReactWidget {
     );
   }
 
+  private readonly _shown = new PromiseDelegate<void>();
   private readonly _chat = React.createRef<IChatHandle>();
 }
