@@ -7,7 +7,7 @@ import type { Context, Mention, Setup } from './protocol';
 export interface IPlace {
   path: string;
   cellId?: string | null;
-  /** 0-based. Used when no cell has `cellId`. */
+  /** 0-based. Used when there is no `cellId`, or the notebook stores no ids. */
   cellIndex?: number | null;
 }
 

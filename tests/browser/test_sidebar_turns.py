@@ -30,6 +30,8 @@ def test_a_turn_shows_its_parts_in_order_and_each_step_opens(lab, model, page):
     )
     sidebar = Sidebar(page).visit(lab)
     expect(sidebar.light).to_have_attribute("data-state", "ready")
+    expect(sidebar.panel).to_have_css("width", "364px")
+    expect(sidebar.panel).to_have_css("min-width", "250px")
 
     sidebar.send("Run <b>it</b>")
     expect(sidebar.replies).to_have_text(["First"])
@@ -71,6 +73,11 @@ def test_a_turn_shows_its_parts_in_order_and_each_step_opens(lab, model, page):
 
     edited.get_by_role("button", name="Go to the cell").click()
     expect(page.locator(".jp-Cell.jp-mod-active .cm-content")).to_contain_text("1 / a")
+    ran.get_by_role("button", name="Go to the cell").click()
+    expect(page.locator(".jp-Cell.jp-mod-active .cm-content")).to_contain_text("base64")
+    page.evaluate("jupyterapp.commands.execute('notebook:delete-cell')")
+    ran.get_by_role("button", name="Go to the cell").click()
+    expect(sidebar.panel).to_contain_text("That cell is no longer in analysis.ipynb.")
 
 
 def test_messages_queue_behind_a_turn_and_wait_for_the_user_after_stop(lab, model, page):

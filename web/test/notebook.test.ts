@@ -64,9 +64,9 @@ test('a progress bar that came in pieces shows its last state', () => {
   expect(settled('ab\b\bc')).toBe('c');
 });
 
-test('a cell is found by its id, and else by its place', () => {
+test('a cell is found by its id, or by its place if the file stores no ids', () => {
   const { cells } = parseNotebook('{"cells": [{"id": "a"}, {"id": "b"}]}');
-  expect([findCell(cells, 'b', 0), findCell(cells, 'x', 0), findCell(cells, 'x', 2)]).toEqual([
-    1, 0, -1
-  ]);
+  expect([findCell(cells, 'b', 0), findCell(cells, 'x', 0)]).toEqual([1, -1]);
+  const old = parseNotebook('{"cells": [{}, {}]}').cells;
+  expect([findCell(old, 'x', 1), findCell(old, 'x', 2)]).toEqual([1, -1]);
 });

@@ -91,7 +91,9 @@ export class LabHost implements IHost {
       await Promise.all([widget.context.ready, widget.revealed]);
       const notebook = widget.content;
       const byId = notebook.widgets.findIndex(cell => cell.model.id === cellId);
-      const index = byId >= 0 ? byId : (cellIndex ?? -1);
+      // Before format 4.5 a file stores no ids, so they change with each load.
+      const idsLast = widget.context.model.nbformatMinor >= 5;
+      const index = byId >= 0 || (cellId && idsLast) ? byId : (cellIndex ?? -1);
       if (!notebook.widgets[index]) {
         throw new Error(`That cell is no longer in ${path}.`);
       }

@@ -40,14 +40,16 @@ export function parseNotebook(text: string): INotebook {
   return { language: language.toLowerCase() || 'python', cells: cells.map(readCell) };
 }
 
-/** Where a cell is now. An id does not always last, and its index then stands in. -1 if nowhere. */
+/** Where a cell is now. Its index stands in if the file stores no ids. -1 if nowhere. */
 export function findCell(
   cells: readonly ICell[],
   id?: string | null,
   index?: number | null
 ): number {
-  const found = id ? cells.findIndex(cell => cell.id === id) : -1;
-  return found < 0 && typeof index === 'number' && index < cells.length ? index : found;
+  if (id && cells.some(cell => cell.id)) {
+    return cells.findIndex(cell => cell.id === id);
+  }
+  return typeof index === 'number' && index < cells.length ? index : -1;
 }
 
 function parseJson(text: string): unknown {
