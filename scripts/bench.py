@@ -18,6 +18,7 @@ PEERS = {
 BENCHMARKS = {
     "compare": ["peer"],
     "cells": ["peer", "runners"],
+    "wide": [],
     "cost": ["peer"],
     "on_screen": [],
     "scale": [],

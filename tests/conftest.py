@@ -1,14 +1,12 @@
 """Fixtures. The product under test is the one installed beside the Python that runs pytest."""
 
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 pytest.register_assert_rewrite("support")
 
 from support.account import Account
+from support.chromium import launch_browser
 from support.lab import Lab
 from support.model import ScriptedModel
 from support.notebooks import Notebook
@@ -16,13 +14,6 @@ from support.routes import ROUTES, LocalRoute, ServerRoute
 from support.web import Web
 
 _BROWSER_PATIENCE_MS = 45_000
-_QUIET_CHROMIUM = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 def pytest_collection_modifyitems(items):
@@ -128,9 +119,8 @@ def notebook(route):
 @pytest.fixture(scope="session")
 def browser():
     expect.set_options(timeout=_BROWSER_PATIENCE_MS)
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET_CHROMIUM)
+        yield launch_browser(playwright)
 
 
 @pytest.fixture

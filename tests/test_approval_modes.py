@@ -72,6 +72,20 @@ def test_an_approval_holds_for_the_shown_cells_only_also_after_a_restart(account
     assert not (lab.root / "ran").exists()
 
 
+def test_an_approved_run_may_have_cells_that_only_the_user_has_seen(lab, model):
+    notebook, thread = Notebook(lab.root).write("old", "2"), Thread(lab)
+
+    def after_the_users_edit(_):
+        notebook.change(lambda cells: cells[0].update(source="1"))
+        return [notebook.modify(1, "3"), notebook.use("execute_cells")]
+
+    model.script(notebook.state(), after_the_users_edit, "Done.")
+    lab.chat("Go.", thread_id=thread.id, mode="ask")
+    thread.resume(APPROVE, APPROVE)
+
+    assert (notebook.texts(0), notebook.texts(1)) == (["1"], ["3"])
+
+
 def test_read_only_looks_and_changes_nothing(account, model):
     notebook = Notebook(account.workspace).write("a")
     before = notebook.file.read_bytes()

@@ -23,6 +23,8 @@ pub struct Seen {
     known: Outline,
     /// The same, with what the results of `reply` have told it. It knows this from its next reply.
     told: Outline,
+    /// The notebook as it was when the user was asked to approve `reply`, with its own changes.
+    previewed: Option<Outline>,
     /// An insert or delete of `reply` was refused, so its later indexes mean other cells.
     is_shifted: bool,
     /// The ids of cells whose edit in `reply` was turned down.
@@ -144,12 +146,15 @@ impl<'a> Ledger<'a> {
             (first == 0 || marks[0].id == now[*range.start()].id)
                 && (last == -1 || marks[marks.len() - 1].id == now[*range.end()].id)
         };
+        let is_as_shown = self.seen.previewed.as_ref() == Some(&self.now.outline);
         match meant.filter(|marks| !marks.is_empty()) {
             _ if self.seen.is_shifted || !self.seen.unedited.is_empty() => {
                 self.refuse(Intent::Change, None, SHIFTED)
             }
             Some(marks) if *marks == now[range.clone()] => Ok(range),
-            Some(marks) if has_ends(marks) && !self.call.caller.is_approved => Ok(range),
+            Some(marks) if has_ends(marks) && (is_as_shown || !self.call.caller.is_approved) => {
+                Ok(range)
+            }
             _ => {
                 let mut why = "those cells have changed since you last looked:\n".to_owned();
                 why += &self.list_around(*range.start());
@@ -288,6 +293,12 @@ impl<'a> Ledger<'a> {
         lines
     }
 
+    /// The user is shown the notebook as it is now, for an approval.
+    pub fn mark_previewed(&mut self) -> Result<()> {
+        self.seen.previewed = Some(Outline::clone(&self.now.outline));
+        self.save(&[])
+    }
+
     /// A call of this reply that would have moved cells did not run.
     pub fn mark_shifted(&mut self) -> Result<()> {
         self.seen.is_shifted = true;
@@ -321,6 +332,7 @@ impl<'a> Ledger<'a> {
         gone.drain(..gone.len().saturating_sub(GONE_REMEMBERED));
         self.seen.known.record(ops);
         self.seen.told.record(ops);
+        self.seen.previewed.iter_mut().for_each(|outline| outline.record(ops));
         if self.is_draft {
             return Ok(());
         }
@@ -341,6 +353,7 @@ impl Seen {
             reply: reply.into(),
             known: outline.clone(),
             told: outline,
+            previewed: None,
             is_shifted: false,
             unedited: Vec::new(),
             gone: Vec::new(),

@@ -55,7 +55,7 @@ impl Tools {
         if !notebooks.contains_key(&path) {
             let now = call.look(&path).await.ok();
             // From here on the ledger holds the call to the cell and the text that are shown.
-            now.as_ref().map(|now| Ledger::open(&call, now)?.save(&[])).transpose().ok()?;
+            now.as_ref().map(|now| Ledger::open(&call, now)?.mark_previewed()).transpose().ok()?;
             let cells = now.iter().flat_map(|now| &now.cells).map(|cell| CellSummary::clone(cell));
             notebooks.insert(path.clone(), Foreseen { cells: cells.collect(), now });
         }

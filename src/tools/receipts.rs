@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use crate::analysis::Join;
+use crate::document::digest;
 use crate::protocol::{Json, Receipt, decode};
 
 /// So many variables are measured, and so many get a line.
@@ -34,14 +35,16 @@ impl Watch {
     pub fn expression(&self) -> Option<String> {
         let left_sides = self.joins.iter().map(|join| &join.left);
         let names = Vec::from_iter(left_sides.chain(self.written.iter().take(WATCHED)));
-        let (script, names) = (Json::of(&include_str!("receipts.py")), Json::of(&names));
-        (!self.written.is_empty()).then(|| {
-            format!(
-                "(lambda own: exec({}, own) or own['measure'](globals(), {}))({{}})",
-                script.get(),
-                names.get()
-            )
-        })
+        let (script, names) = (include_str!("receipts.py"), Json::of(&names));
+        // Compiling it takes longer than measuring, so the kernel keeps it, out of the user's sight.
+        let own = format!(
+            "__import__('sys').__dict__.setdefault('_langstage_{:x}', {{}})",
+            digest(script)
+        );
+        let (script, names) = (Json::of(&script), names.get());
+        let load = format!("'measure' in own or exec({}, own)", script.get());
+        let call = format!("(lambda own: [{load}, own['measure'](globals(), {names})][1])({own})");
+        (!self.written.is_empty()).then_some(call)
     }
 
     /// Takes the `repr` of the expression's two values.

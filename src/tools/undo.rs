@@ -108,7 +108,9 @@ fn merge(agents: &str, now: &str, before: &str, what: &str) -> Result<String> {
     let [agents, now, before] = [agents, now, before].map(|text| format!("{text}\n"));
     match diffy::merge(&agents, &now, &before) {
         Ok(merged) => Ok(merged.strip_suffix('\n').unwrap_or(&merged).to_owned()),
-        Err(_) => refuse(format!("The same lines of {what} have been edited since.")),
+        Err(_) => refuse(format!(
+            "The same lines of {what} have been edited since. Undo any later step first."
+        )),
     }
 }
 

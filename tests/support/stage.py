@@ -1,14 +1,13 @@
 """What the fixtures give a test, for a benchmark that runs without pytest."""
 
 import contextlib
-import os
-import shutil
 import tempfile
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
 from .account import Account
+from .chromium import launch_browser
 from .lab import Lab
 from .model import ScriptedModel
 
@@ -22,9 +21,6 @@ def lab_in_chromium():
         stack.callback(model.shutdown)
         lab = Lab(Account(folder, model.environment()))
         stack.callback(lab.stop)
-        browser = stack.enter_context(sync_playwright()).chromium.launch(
-            executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"),
-            args=["--disable-gpu", "--disable-background-networking"],
-        )
+        browser = launch_browser(stack.enter_context(sync_playwright()))
         page = browser.new_page(viewport={"width": 1400, "height": 900})
         yield page, lab.wait_until_serving(), model
