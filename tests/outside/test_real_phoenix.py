@@ -1,7 +1,8 @@
 """A link from `langshark` leads to the trace on a real Phoenix.
 
 `PHOENIX` names the scripts folder of an environment with `arize-phoenix`, `langgraph`, this
-package and `openinference-instrumentation-langchain`.
+package and `openinference-instrumentation-langchain`. Phoenix 20.26 does not start with
+`opentelemetry-sdk` 1.46, and does with 1.44.
 """
 
 import os
