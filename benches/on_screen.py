@@ -13,7 +13,8 @@ from support.model import Call, ScriptedModel
 from support.notebooks import Notebook
 from support.routes import assert_succeeded
 from support.screen import Screen
-from support.stage import lab_in_chromium
+
+from .browser import lab_in_chromium
 
 # A cell in view, so that no scrolling is measured.
 INDEX = 2

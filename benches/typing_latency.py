@@ -12,7 +12,8 @@ from support.model import Hold, ScriptedModel
 from support.notebooks import Notebook
 from support.replies import words
 from support.sidebar import Sidebar
-from support.stage import lab_in_chromium
+
+from .browser import lab_in_chromium
 
 WORDS_A_SECOND = 100
 

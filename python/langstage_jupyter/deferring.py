@@ -51,7 +51,11 @@ class _Deferral(MetaPathFinder, Loader):
             # The import system asks every module whether it is a package.
             if name == "__path__":
                 raise AttributeError(name)
-            return find(name)
+            # `pickle` asks every module for a name, and expects no other error.
+            try:
+                return find(name)
+            except ImportError as error:
+                raise AttributeError(name) from error
 
         names.update({name: stand_in(name) for name in self._functions}, __getattr__=on_missing)
         names["__loader__"] = names["__spec__"].loader = self._loader

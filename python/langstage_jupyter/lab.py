@@ -13,4 +13,4 @@ from jupyterlab.labapp import main  # noqa: E402
 
 gc.freeze()
 gc.enable()
-sys.exit(main())
+sys.exit(main())  # type: ignore[no-untyped-call]

@@ -184,6 +184,7 @@ def test_it_pages_through_many_threads_and_steps(account, shark):
     screen = shark().shows("threads 1/100+", "⚑ 130 steps")
     screen.press(CTRL_D, CTRL_D, CTRL_U).shows("threads 21/").press("G").shows("threads 451/451")
     screen.press("fquestion 44", ENTER).shows("threads 1/11").press(ESCAPE).shows("1/100+")
+    screen.press("fnowhere", ENTER).shows("No thread matches").press(ESCAPE).shows("1/100+")
     screen.press("!").shows("threads 1/1", without=["+"]).press("h").shows("Step")
     screen.press("fpart-3.csv", ENTER).is_on("4     model").press("G").shows("steps 131/131")
     for size in [(30, 6), (1, 1), (80, 24)]:

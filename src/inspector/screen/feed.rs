@@ -19,6 +19,8 @@ pub struct Feed<T> {
     /// The cursor goes to the last row, once that is loaded.
     pub seeks_end: bool,
     next: Option<String>,
+    /// The source was longer than its first page when that was last loaded.
+    is_paged: bool,
     more: Slot<Result<Page<T>>>,
     refresh: Slot<Result<Vec<Page<T>>>>,
 }
@@ -31,6 +33,7 @@ impl<T> Default for Feed<T> {
             has_loaded: false,
             seeks_end: false,
             next: None,
+            is_paged: false,
             more: Slot::default(),
             refresh: Slot::default(),
         }
@@ -54,10 +57,13 @@ impl<T: Row + Send + 'static> Feed<T> {
         let has_news = more.is_some() || refreshed.is_some();
         for (is_tail, pages) in more.into_iter().chain(refreshed) {
             self.failure = pages.as_ref().err().cloned();
-            for page in pages.into_iter().flatten() {
-                // A list that was complete may have grown past a page.
-                if is_tail || self.list.rows.is_empty() && self.next.is_none() {
+            for (at, page) in pages.into_iter().flatten().enumerate() {
+                let is_head = !is_tail && at == 0;
+                if is_tail || (is_head && !self.is_paged) {
                     self.next = page.next.clone();
+                }
+                if is_head {
+                    self.is_paged = page.next.is_some();
                 }
                 self.has_loaded = true;
                 self.list.merge(page);

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from .account import Account
-from .chromium import launch_browser
-from .lab import Lab
-from .model import ScriptedModel
+from support.account import Account
+from support.chromium import launch_browser
+from support.lab import Lab
+from support.model import ScriptedModel
 
 
 @contextlib.contextmanager
