@@ -186,7 +186,7 @@ impl Edited {
         self.before.after(&self.ops)
     }
 
-    /// Its first `count` operations as an edit of their own. It keeps the rest.
+    /// Its first `count` operations as an edit of their own, with its notes. It keeps the rest.
     pub fn take_first(&mut self, count: usize) -> Self {
         let ops = Vec::from_iter(self.ops.drain(..count));
         let after = self.before.after(&ops);
@@ -195,7 +195,7 @@ impl Edited {
             ops,
             old_cells: self.old_cells.drain(..count).collect(),
             saved: self.saved.clone(),
-            notes: if self.ops.is_empty() { std::mem::take(&mut self.notes) } else { Vec::new() },
+            notes: std::mem::take(&mut self.notes),
         }
     }
 

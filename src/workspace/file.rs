@@ -40,11 +40,11 @@ fn write_beside(
 ) -> io::Result<NamedTempFile> {
     let old = real.metadata().ok();
     if let Some(old) = &old {
-        // Renaming over a file needs no right to write to it, so ask for that right first.
-        fs::OpenOptions::new().write(true).open(real)?;
         if old.permissions().readonly() {
             return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
         }
+        // Renaming over a file needs no right to write to it, so ask for that right first.
+        fs::OpenOptions::new().write(true).open(real)?;
     }
     let folder = real.parent().unwrap_or(real);
     fs::create_dir_all(folder)?;
