@@ -80,6 +80,8 @@ def launches(accounts: list[Account], bare: Account, runs: int) -> None:
     def once(account: Account) -> float:
         lab, seconds = launch(account, account is bare)
         megabytes[account] = sum(process.memory_info().rss for process in lab.processes()) / 1e6
+        if engine := lab.engine():
+            megabytes[None] = (lab.process.memory_info().rss + engine.memory_info().rss) / 1e6
         lab.stop()
         return seconds
 
@@ -87,7 +89,7 @@ def launches(accounts: list[Account], bare: Account, runs: int) -> None:
     print_row("Launch to a healthy agent", *in_turn(runs, *(partial(once, it) for it in sides)))
     ours, peer, floor = (megabytes[account] for account in sides)
     print(f"Resident above bare JupyterLab's {floor:.0f} MB: ours {ours - floor:.0f} MB, ", end="")
-    print(f"peer {peer - floor:.0f} MB, {(peer - floor) / (ours - floor):.1f}x")
+    print(f"peer {peer - floor:.0f} MB. Our launcher and engine alone: {megabytes[None]:.0f} MB")
 
 
 def turns(labs: list[Lab], model: ScriptedModel, runs: int) -> None:

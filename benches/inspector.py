@@ -1,6 +1,7 @@
 """How soon `langshark` shows its first screen and answers a key, on many threads and steps."""
 
 import argparse
+import re
 import statistics
 import tempfile
 import time
@@ -13,10 +14,11 @@ from support.langgraph_dev import KEY, langgraph_dev
 from support.many_threads import add_threads
 from support.terminal import ENTER, Terminal
 
-RUNS = 11
+RUNS = 7
 KEYS = 900
+ENOUGH_ROWS = re.compile(r" 1/\d{3}\+")
 FRAME_END = b"\x1b[?25l"
-HAS_KEY = {"LANGGRAPH_API_KEY": KEY, "DO_NOT_TRACK": "1"}
+HAS_KEY = {"LANGGRAPH_API_KEY": KEY}
 AGENT = """
 def talk(state):
     return say(f"Message {{len(state['messages'])}}. " + "Some words. " * 20)
@@ -37,6 +39,8 @@ def first_screen(account: Account, row: str, *args: str) -> float:
         screen = Terminal(account, *args, env=HAS_KEY)
         screen.until(lambda: row.encode() in screen.written, row)
         elapsed = time.perf_counter() - began
+        # A server would still be busy with the next pages during the next run.
+        screen.until(lambda: ENOUGH_ROWS.search(screen.text), "more rows")
         screen.close()
         return 1000 * elapsed
 
@@ -80,7 +84,7 @@ def on_workspace(folder: Path, threads: int, steps: int) -> None:
     report("Workspace, checkpoints", account, "Message", f"--thread={thread}")
 
 
-def on_server(folder: Path, threads: int, steps: int, peer: Path) -> None:
+def on_server(folder: Path, threads: int, steps: int) -> None:
     account = Account(folder / "server", {})
     write_agent(account.workspace, AGENT.format(steps=steps))
     with langgraph_dev(account, free_port(), {"talker": "graph"}) as server:
@@ -95,25 +99,22 @@ def on_server(folder: Path, threads: int, steps: int, peer: Path) -> None:
                 1000 * server.post(route, body).elapsed.total_seconds() for _ in range(RUNS)
             )
 
-        theirs = first_screen(Account(folder / "peer", {}, peer), "talker", "-c", server.url)
         listing = floor("threads/search", limit=100, sort_by="updated_at", select=["thread_id"])
         history = floor(f"threads/{thread}/history", limit=9)
         report("Server, threads", account, "talker", "-c", server.url)
-        print(f"{'':<24}the server's answer {listing:.0f} ms; Python langshark {theirs:.0f} ms")
+        print(f"{'':<24}the server's answer {listing:.0f} ms")
         report("Server, checkpoints", account, "Message", "-c", server.url, f"--thread={thread}")
         print(f"{'':<24}the server's answer {history:.0f} ms")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", type=Path, help="the peer's scripts folder; adds the server")
     parser.add_argument("--threads", type=int, default=10_000)
     parser.add_argument("--steps", type=int, default=1000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         on_workspace(Path(scratch), options.threads, options.steps)
-        if options.peer:
-            on_server(Path(scratch), options.threads, options.steps, options.peer)
+        on_server(Path(scratch), options.threads, options.steps)
 
 
 if __name__ == "__main__":

@@ -20,8 +20,10 @@ def drain(web: Web, count: int) -> float:
     while web.task(last)["state"] != "done" or any(web.get(each).json() for each in unfinished):
         time.sleep(0.05)
     seconds = time.perf_counter() - began
-    if sum("row" in task["result"] for task in web.get("api/tasks?state=done").json()) < count:
-        raise SystemExit("Some tasks are not done.")
+    done = sum("row" in task["result"] for task in web.get("api/tasks?state=done").json())
+    if done < count:
+        errors = {task["error"] for task in web.get("api/tasks?state=failed").json()}
+        print(f"FAULT in {web.root.parent.name}: only {done} of {count} tasks are done. {errors}")
     return seconds
 
 

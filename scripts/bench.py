@@ -11,7 +11,6 @@ from environment import PYTHON, ROOT
 PEERS = {
     "peer": ["langstage-jupyter==0.6.44", "matplotlib", "pandas"],
     "web-peer": ["langstage==0.13.60"],
-    "shark-peer": ["langshark==0.1.2"],
     "runners": ["pynb-cli", "nbclient", "papermill", "ipykernel"],
     "mcp-peer": ["jupyter-mcp-server==2.2.*", "httpx", "jupyter-collaboration", "jupyterlab"],
 }
@@ -28,7 +27,7 @@ BENCHMARKS = {
     "over_mcp": ["mcp-peer"],
     "web_stage": ["web-peer"],
     "task_board": ["web-peer"],
-    "inspector": ["shark-peer"],
+    "inspector": [],
 }
 
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import subprocess
+import sys
 
 from .waiting import is_listening, wait_until
 
@@ -25,4 +26,4 @@ def serving(account, port, *command, env=None):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
             log.seek(0)
-            print(log.read()[-3000:])
+            print(log.read()[-3000:], file=sys.stderr)
