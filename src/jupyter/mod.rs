@@ -145,6 +145,10 @@ impl Server {
         config::shown_url(&self.base)
     }
 
+    pub fn port(&self) -> Option<u16> {
+        self.base.port_or_known_default()
+    }
+
     /// Checks that the server answers and takes our credential.
     pub async fn check_status(&self) -> Result<(), ServerError> {
         #[derive(Deserialize)]
@@ -170,11 +174,14 @@ impl Server {
         }
     }
 
-    pub async fn has_our_extension(&self) -> Result<bool, ServerError> {
-        let request = self.client.get(self.extension_url("threads")).timeout(REQUEST_TIMEOUT);
-        match self.send(request).await {
-            Err(error) if error.is_status(StatusCode::NOT_FOUND) => Ok(false),
-            answer => answer.map(|_| true),
+    /// `None` if the server does not have it.
+    pub async fn ask_our_extension<T: DeserializeOwned>(
+        &self,
+        route: &str,
+    ) -> Result<Option<T>, ServerError> {
+        match self.json(self.client.get(self.extension_url(route)).timeout(REQUEST_TIMEOUT)).await {
+            Err(error) if error.is_status(StatusCode::NOT_FOUND) => Ok(None),
+            answer => answer.map(Some),
         }
     }
 

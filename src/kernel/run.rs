@@ -83,25 +83,37 @@ impl Connection {
         timeout(patience, self.link.receive()).await.ok().transpose()
     }
 
-    /// Queues a harmless request behind whatever the kernel has to do, and waits for its turn.
-    /// That also shows a kernel that has died unnoticed, before any code is sent to it.
-    pub async fn wait_for_idle(&mut self, gauge: Option<&str>) -> Result<(), String> {
+    /// Queues a harmless request behind whatever the kernel has to do, and gives its id.
+    pub async fn probe(&mut self, gauge: Option<&str>) -> Result<String, String> {
+        // To read the gauge is as harmless, and saves a request.
+        let probe = match gauge.filter(|_| self.is_ipython) {
+            Some(gauge) => Request::execute("", Trace::None, Some(gauge)),
+            None => Request::kernel_info(),
+        };
+        self.link.send(&probe).await.map(|()| probe.id)
+    }
+
+    /// Waits for the turn of a probe, which may have been `sent` already. That also shows a kernel
+    /// that has died unnoticed, before any code is sent to it.
+    pub async fn wait_for_idle(
+        &mut self,
+        gauge: Option<&str>,
+        mut sent: Option<String>,
+    ) -> Result<(), String> {
         let (mut is_idle, mut silences) = (false, 0_u32);
         while !is_idle {
             self.readings = Default::default();
-            // To read the gauge is as harmless, and saves a request.
-            let probe = match gauge.filter(|_| self.is_ipython) {
-                Some(gauge) => Request::execute("", Trace::None, Some(gauge)),
-                None => Request::kernel_info(),
+            let probe = match sent.take() {
+                Some(id) => id,
+                None => self.probe(gauge).await?,
             };
-            self.link.send(&probe).await?;
             let (mut has_reply, mut has_idle) = (false, false);
             while !(has_reply && has_idle) {
                 match self.receive(if has_reply { IOPUB_LAG } else { SILENCE_BEFORE_CHECK }).await?
                 {
                     Some(message) => {
                         self.observe(&message, None).await?;
-                        if message.parent == probe.id {
+                        if message.parent == probe {
                             has_idle |= message.status() == Some(Status::Idle);
                             if message.kind == "kernel_info_reply" {
                                 self.is_ipython =

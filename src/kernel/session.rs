@@ -145,7 +145,13 @@ impl Session {
         }
         // A restart is announced twice: by the server, and then by the new kernel.
         let mut retries = 0..3;
+        let gauge = run.gauge.as_deref();
         loop {
+            // The kernel answers while we ask whether it is still the notebook's.
+            let mut sent = None;
+            if let Some(ours) = self.connection.as_mut().filter(|ours| !ours.is_starting) {
+                sent = ours.probe(gauge).await.ok().map(|id| (ours.link.id().to_owned(), id));
+            }
             let connection = self
                 .attach(Some(&run.kernel).filter(|_| run.purpose != Purpose::Inspection))
                 .await?;
@@ -162,9 +168,9 @@ impl Session {
                 (run.timeout, KernelError::Busy { seconds: run.timeout.as_secs_f64() })
             };
             let was_starting = connection.is_starting;
-            let Err(cause) = timeout(limit, connection.wait_for_idle(run.gauge.as_deref()))
-                .await
-                .map_err(|_| late)?
+            let sent = sent.filter(|(kernel, _)| kernel == connection.link.id()).map(|(_, id)| id);
+            let Err(cause) =
+                timeout(limit, connection.wait_for_idle(gauge, sent)).await.map_err(|_| late)?
             else {
                 return Ok(());
             };

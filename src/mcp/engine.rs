@@ -8,7 +8,7 @@ use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::Launch;
+use super::{Launch, Whereabouts};
 use crate::config::Settings;
 use crate::http;
 use crate::jupyter::Server;
@@ -26,13 +26,18 @@ pub enum Engine {
 }
 
 #[derive(Clone)]
-pub enum Attached {
-    Server(Server),
+pub struct Attached {
+    place: Place,
+    loopback: reqwest::Client,
+}
+
+#[derive(Clone)]
+enum Place {
+    Server(Server, Whereabouts),
     /// Whichever launch runs on this workspace.
-    Launch {
+    Workspace {
         state_dir: PathBuf,
-        workspace: PathBuf,
-        client: reqwest::Client,
+        root: PathBuf,
     },
 }
 
@@ -40,21 +45,20 @@ impl Engine {
     /// The configured server, else the launch on this workspace, else local mode.
     pub async fn choose(settings: &Settings) -> Result<Self, Failure> {
         let route = Route::configured(settings).await?;
-        let workspace = settings.workspace_root.as_ref().unwrap_or(&settings.cwd);
-        let state_dir = settings.state_dir_of(workspace);
-        Ok(match &route {
-            Route::Server { server, .. } if server.has_our_extension().await? => {
-                Self::Attached(Attached::Server(server.clone()))
+        let root = settings.workspace_root.as_ref().unwrap_or(&settings.cwd).clone();
+        let state_dir = settings.state_dir_of(&root);
+        let place = match &route {
+            Route::Server { server, .. } => {
+                let found = server.ask_our_extension("whereabouts").await?;
+                found.map(|found| Place::Server(server.clone(), found))
             }
-            Route::Local if !Launch::running(&state_dir, workspace).is_empty() => {
-                let loopback = url::Url::parse("http://127.0.0.1").expect("it is a URL");
-                let client = http::client_for(&loopback)
-                    .build()
-                    .map_err(|error| Failure::new("NoClient", error))?;
-                Self::Attached(Attached::Launch { state_dir, workspace: workspace.clone(), client })
-            }
-            _ => Self::Own(Runtime::open(settings, route)?),
-        })
+            Route::Local if Launch::running(&state_dir, &root).is_empty() => None,
+            Route::Local => Some(Place::Workspace { state_dir, root }),
+        };
+        let Some(place) = place else { return Ok(Self::Own(Runtime::open(settings, route)?)) };
+        let loopback = http::client_for(&url::Url::parse("http://127.0.0.1").expect("it is a URL"));
+        let loopback = loopback.build().map_err(|error| Failure::new("NoClient", error))?;
+        Ok(Self::Attached(Attached { place, loopback }))
     }
 
     pub async fn visit(&self, visit: Visit, stop: &CancellationToken) -> Answer {
@@ -152,15 +156,20 @@ impl Attached {
     }
 
     fn request(&self, route: &str) -> Result<RequestBuilder, Trouble> {
-        let (launches, client) = match self {
-            Self::Server(server) => return Ok(server.post_to_our_extension(route)),
-            Self::Launch { state_dir, workspace, client } => {
-                (Launch::running(state_dir, workspace), client)
+        let launches = match &self.place {
+            Place::Workspace { state_dir, root } => Launch::running(state_dir, root),
+            // Jupyter's proxy costs 3 ms. It is passed by only if nothing else stands in between.
+            Place::Server(server, Whereabouts { announcement }) => {
+                match announcement.as_deref().and_then(Launch::announced_in) {
+                    Some(launch) if launch.server_port == server.port() => vec![launch],
+                    _ => return Ok(server.post_to_our_extension(route)),
+                }
             }
         };
         match &launches[..] {
             [Launch { port, secret, .. }] => {
-                Ok(client.post(format!("http://127.0.0.1:{port}/{route}")).header("x-langstage-secret", secret))
+                let request = self.loopback.post(format!("http://127.0.0.1:{port}/{route}"));
+                Ok(request.header("x-langstage-secret", secret))
             }
             [] => Err(Trouble::Away(
                 "the JupyterLab on this workspace has ended. Start it again, or restart this MCP server to work without it".into(),

@@ -1,7 +1,7 @@
 //! Lets our other commands find the engine of a JupyterLab that runs on a workspace.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,14 @@ pub struct Launch {
     pub workspace: PathBuf,
     pub port: u16,
     pub secret: String,
+    /// That of its Jupyter server.
+    pub server_port: Option<u16>,
+}
+
+/// An engine's answer to a client that Jupyter has let in.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Whereabouts {
+    pub announcement: Option<PathBuf>,
 }
 
 impl Launch {
@@ -27,17 +35,20 @@ impl Launch {
         Ok(NamedTempFile::from_parts(file.persist(&path)?, TempPath::try_from_path(path)?))
     }
 
-    /// A file that no process has locked was left by a crash, or copied here.
+    /// `None` also for a file that no process has locked, which was left by a crash or copied here.
+    pub fn announced_in(file: &Path) -> Option<Self> {
+        let file = file.is_file().then(|| File::open(file))?.ok()?;
+        let is_held = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        is_held.then(|| serde_json::from_reader(BufReader::new(file)).ok())?
+    }
+
+    /// Removes the announcements of those that have ended.
     pub fn running(state_dir: &Path, workspace: &Path) -> Vec<Self> {
         let files = fs::read_dir(state_dir.join("launches")).into_iter().flatten().flatten();
-        let running = files.filter_map(|entry| {
-            let launch = serde_json::from_slice(&fs::read(entry.path()).ok()?).ok()?;
-            match File::open(entry.path()).ok()?.try_lock() {
-                Err(TryLockError::WouldBlock) => Some(launch),
-                _ => fs::remove_file(entry.path()).ok().and(None),
-            }
+        let running = files.map(|entry| entry.path()).filter_map(|file| {
+            Self::announced_in(&file).or_else(|| fs::remove_file(&file).ok().and(None))
         });
         let workspace = dunce::canonicalize(workspace).unwrap_or_default();
-        running.filter(|launch: &Self| launch.workspace == workspace).collect()
+        running.filter(|launch| launch.workspace == workspace).collect()
     }
 }

@@ -13,7 +13,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 pub use engine::Engine;
 pub use handler::{FindEngine, Handler};
-pub use launch::Launch;
+pub use launch::{Launch, Whereabouts};
 
 /// How long a session of a client that never said goodbye is kept.
 const SESSION_LIMIT: Duration = Duration::from_secs(7 * 86_400);

@@ -6,6 +6,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use axum::Json;
 use axum::body::HttpBody;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
@@ -53,21 +54,36 @@ impl Extension {
         let port = listener.local_addr()?.port();
         let listener = tokio::net::TcpListener::from_std(listener)?
             .tap_io(|stream| drop(stream.set_nodelay(true)));
-        let (secret, announcement) = (Arc::from(&*handshake.secret), Arc::new(Mutex::new(None)));
+        let (secret, announcement) =
+            (Arc::from(&*handshake.secret), Arc::new(Mutex::new(None::<NamedTempFile>)));
         let announced = announcement.clone();
         let open = move |settings: &Settings| {
             let (server, root) = (Server::parent(&handshake.parent)?, Some(&*handshake.root_dir));
+            let server_port = server.port();
             let runtime = Runtime::open(settings, Route::Server { server, root })?;
             tasks::start(&runtime, settings.task_concurrency)?;
-            *announced.lock() = announce(&runtime, port, &handshake.secret);
+            let (workspace, secret) =
+                (runtime.tools.services.files.root().into(), handshake.secret.clone());
+            *announced.lock() = mcp::Launch { workspace, port, secret, server_port }
+                .announce(runtime.state_dir())
+                .inspect_err(|error| {
+                    tracing::warn!("langstage mcp will not find this launch: {error}")
+                })
+                .ok();
             Ok(runtime)
         };
         let engine = Engine::new(Invocation::default(), open);
         let own = engine.clone();
         let find = move || ready(own.runtime().map(mcp::Engine::Own)).boxed();
+        let announced = announcement.clone();
+        let whereabouts = move || {
+            let announcement = announced.lock().as_ref().map(|file| file.path().into());
+            ready(Json(mcp::Whereabouts { announcement }))
+        };
         let app = routes::for_programs()
             .merge(routes::for_pages())
             .route("/socket", get(socket::accept))
+            .route("/whereabouts", get(whereabouts))
             .route_service("/mcp", mcp::http_service(mcp::Handler::new(Box::new(find)), BODY_BYTES))
             .fallback(async || routes::not_found("route"))
             .layer(middleware::from_fn(refuse_large))
@@ -82,15 +98,6 @@ impl Extension {
             runtime.close().await;
         }
     }
-}
-
-fn announce(runtime: &Runtime, port: u16, secret: &str) -> Option<NamedTempFile> {
-    let workspace = runtime.tools.services.files.root().into();
-    let announced =
-        mcp::Launch { workspace, port, secret: secret.into() }.announce(runtime.state_dir());
-    announced
-        .inspect_err(|error| tracing::warn!("langstage mcp will not find this launch: {error}"))
-        .ok()
 }
 
 /// The proxy reads our answer only once it has sent the whole body.

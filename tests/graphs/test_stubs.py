@@ -109,6 +109,32 @@ create_agent(model, NOTEBOOK_TOOLS).invoke({"messages": ["Go ahead."]})
     assert notebook.sources == [str(n) for n in range(10)]
 
 
+def test_a_script_passes_the_proxy_by_until_its_engine_is_replaced(account, launch):
+    lab = launch()
+    lab.health()
+    notebook = Notebook(lab.root).write("a = 1")
+    settings = f"LANGSTAGE_JUPYTER_SERVER_URL={lab.url}\nLANGSTAGE_JUPYTER_TOKEN={lab.token}"
+    (lab.root / ".env").write_text(settings)
+    printed = run_script(
+        account,
+        f"""
+import psutil
+server, engine = psutil.Process({lab.engine().ppid()}), psutil.Process({lab.engine().pid})
+read_cell({notebook.path!r}, 0)
+server.suspend()
+try:
+    print(read_cell({notebook.path!r}, 0))
+finally:
+    server.resume()
+engine.kill()
+engine.wait()
+print(modify_cell({notebook.path!r}, 0, "a = 2"))
+""",
+    )
+    assert "a = 1" in printed
+    assert notebook.sources == ["a = 2"], printed
+
+
 def test_a_script_is_told_when_its_server_is_unreachable(account):
     (account.workspace / ".env").write_text("LANGSTAGE_JUPYTER_SERVER_URL=http://127.0.0.1:9")
     printed = run_script(account, "print(create_notebook('a.ipynb'))")
