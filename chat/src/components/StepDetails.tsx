@@ -67,7 +67,11 @@ function Result({ result }: { result: NonNullable<IStep['result']> }): JSX.Eleme
     <>
       {diff?.hunks && <DiffView diff={diff} />}
       {output !== null &&
-        (result.ok && hasColumns(output) ? <Columns text={output} /> : <Output text={output} />)}
+        (result.ok && hasColumns(output) ? (
+          <PrintedTable text={output} />
+        ) : (
+          <Output text={output} />
+        ))}
     </>
   );
 }
@@ -102,10 +106,10 @@ export function Output({ text }: { text: string }): JSX.Element {
 }
 
 /** A table is read from its head, and wrapping would shuffle its columns. */
-function Columns({ text }: { text: string }): JSX.Element {
+function PrintedTable({ text }: { text: string }): JSX.Element {
   return (
     <div className="ls-box">
-      <pre className="ls-columns" tabIndex={0}>
+      <pre className="ls-printed-table" tabIndex={0}>
         <Literal text={text.trimEnd()} />
       </pre>
     </div>
