@@ -23,6 +23,7 @@ import { isOver } from '../model/tasks';
 import type { Context, Mention } from '../protocol';
 import { Chips } from './Chips';
 import { IconButton } from './Icon';
+import { isComposing } from './keys';
 import { MentionMenu } from './MentionMenu';
 import { Menu } from './Menu';
 import { useServices, useSession } from './services';
@@ -38,9 +39,6 @@ export interface IComposerHandle {
   /** Adds a message to whatever the user has typed. */
   add(draft: IDraft): void;
 }
-
-/** Safari ends a composition before its Enter arrives, and marks that Enter only by this code. */
-const IME_KEY_CODE = 229;
 
 interface IComposerProps {
   onSubmit?: () => void;
@@ -232,8 +230,8 @@ export const Composer = forwardRef<IComposerHandle, IComposerProps>(
     };
 
     const onKeyDown = (event: React.KeyboardEvent<HTMLTextAreaElement>) => {
-      const { key, nativeEvent, shiftKey, altKey } = event;
-      if (nativeEvent.isComposing || nativeEvent.keyCode === IME_KEY_CODE || shiftKey || altKey) {
+      const { key, shiftKey, altKey } = event;
+      if (isComposing(event) || shiftKey || altKey) {
         return;
       }
       if (

@@ -4,6 +4,7 @@ import { editOf, fieldsOf, type IArgument } from '../model/actions';
 import { controlsIn } from '../model/controls';
 import { describeError } from '../model/session';
 import type { Action, Decision, DecisionKind } from '../protocol';
+import { isComposing } from './keys';
 
 export type FormKind = Exclude<DecisionKind, 'approve'>;
 
@@ -43,9 +44,9 @@ export function DecisionForm(props: IDecisionFormProps): JSX.Element {
   };
 
   const onKeyDown = (event: React.KeyboardEvent, { isCode }: IArgument) => {
-    const { key, shiftKey, ctrlKey, metaKey, nativeEvent } = event;
+    const { key, shiftKey, ctrlKey, metaKey } = event;
     const submits = key === 'Enter' && (ctrlKey || metaKey || !(isCode || shiftKey));
-    if (!nativeEvent.isComposing && (submits || key === 'Escape')) {
+    if (!isComposing(event) && (submits || key === 'Escape')) {
       event.preventDefault();
       (submits ? submit : onCancel)();
     }

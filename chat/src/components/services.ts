@@ -1,8 +1,9 @@
-import { createContext, useContext, useSyncExternalStore } from 'react';
+import { createContext, useContext } from 'react';
 
 import type { IRenderServices } from '../markdown/render';
 import type { Board } from '../model/board';
 import type { ChatSession, ISessionState } from '../model/session';
+import { useStorePart } from './useStore';
 
 export interface IServices extends IRenderServices {
   readonly session: ChatSession;
@@ -22,8 +23,6 @@ export function useServices(): IServices {
   return services;
 }
 
-/** One part of the session's state. The component renders again only when that part changes. */
 export function useSession<Part>(select: (state: ISessionState) => Part): Part {
-  const { session } = useServices();
-  return useSyncExternalStore(session.subscribe, () => select(session.state));
+  return useStorePart(useServices().session, select);
 }

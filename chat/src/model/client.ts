@@ -24,29 +24,28 @@ export interface ITransport extends Pick<IEngine, 'watch'> {
 export class EngineClient implements IEngine {
   constructor(private readonly _transport: ITransport) {}
 
-  async health(): Promise<Health> {
-    return (await this._request('health')).json() as Promise<Health>;
+  health(): Promise<Health> {
+    return this._json('health');
   }
 
   reload(): Promise<void> {
     return this._post('reload', {});
   }
 
-  async setup(): Promise<Setup> {
-    return (await this._request('setup')).json() as Promise<Setup>;
+  setup(): Promise<Setup> {
+    return this._json('setup');
   }
 
-  async choose(choice: ModelChoice): Promise<Setup> {
-    return (await this._request('setup', posting(choice))).json() as Promise<Setup>;
+  choose(choice: ModelChoice): Promise<Setup> {
+    return this._json('setup', posting(choice));
   }
 
-  async models(choice: ModelChoice): Promise<string[]> {
-    return (await this._request('models', posting(choice))).json() as Promise<string[]>;
+  models(choice: ModelChoice): Promise<string[]> {
+    return this._json('models', posting(choice));
   }
 
-  async variables(path: string): Promise<Variable[]> {
-    const route = `variables?path=${encodeURIComponent(path)}`;
-    return (await this._request(route)).json() as Promise<Variable[]>;
+  variables(path: string): Promise<Variable[]> {
+    return this._json(`variables?path=${encodeURIComponent(path)}`);
   }
 
   send(request: ChatRequest): Promise<void> {
@@ -65,8 +64,8 @@ export class EngineClient implements IEngine {
     return this._post('undo', request);
   }
 
-  async threads(): Promise<ThreadSummary[]> {
-    return (await this._request('threads')).json() as Promise<ThreadSummary[]>;
+  threads(): Promise<ThreadSummary[]> {
+    return this._json('threads');
   }
 
   renameThread(threadId: string, title: string): Promise<void> {
@@ -81,18 +80,16 @@ export class EngineClient implements IEngine {
     return (await this._request(`image?id=${encodeURIComponent(id)}`)).blob();
   }
 
-  async board(limit: number): Promise<Columns> {
-    return (await this._request(`board?limit=${limit}`)).json() as Promise<Columns>;
+  board(limit: number): Promise<Columns> {
+    return this._json(`board?limit=${limit}`);
   }
 
-  async task(id: string): Promise<TaskDetails> {
-    const route = `task?id=${encodeURIComponent(id)}`;
-    return (await this._request(route)).json() as Promise<TaskDetails>;
+  task(id: string): Promise<TaskDetails> {
+    return this._json(`task?id=${encodeURIComponent(id)}`);
   }
 
   async addTask(request: ChatRequest & { title?: string }): Promise<string> {
-    const response = await this._request('tasks/add', posting(request));
-    return ((await response.json()) as { id: string }).id;
+    return (await this._json<{ id: string }>('tasks/add', posting(request))).id;
   }
 
   cancelTask(id: string): Promise<void> {
@@ -105,6 +102,10 @@ export class EngineClient implements IEngine {
 
   watch(threadId: string, after: number): void {
     this._transport.watch(threadId, after);
+  }
+
+  private async _json<Body>(route: string, init?: RequestInit): Promise<Body> {
+    return (await this._request(route, init)).json() as Promise<Body>;
   }
 
   private async _post(route: string, body: object): Promise<void> {

@@ -3,7 +3,7 @@ import { Token } from '@lumino/coreutils';
 
 import { EngineSocket } from './socket';
 
-export { EngineSocket, MAX_MESSAGE_BYTES } from './socket';
+export { EngineSocket } from './socket';
 
 export const IEngineSocket = new Token<EngineSocket>(
   'langstage-jupyter:IEngineSocket',

@@ -9,7 +9,7 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
 
 /** Tornado drops the connection on a larger message. */
-export const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
+const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 
 /** A WebSocket to the engine. It reconnects under the same page id until disposed. */
 export class EngineSocket implements IDisposable {

@@ -3,13 +3,13 @@ import { CodeCell } from '@jupyterlab/cells';
 import type { IDocumentManager } from '@jupyterlab/docmanager';
 import { type INotebookTracker, NotebookActions, type NotebookPanel } from '@jupyterlab/notebook';
 import type { Contents } from '@jupyterlab/services';
-import type { Answer, Ask, FromPage, ToPage } from '@langstage/chat';
+import { type Answer, type Ask, describeError, type FromPage, type ToPage } from '@langstage/chat';
 
 import type { EngineSocket } from '../engine';
 import type { NotebookContext } from './disk';
 import { openQuietly } from './opening';
 import { Staleness } from './staleness';
-import { messageOf, refused, Tab } from './tab';
+import { refused, Tab } from './tab';
 import { Views } from './views';
 
 /** Tells the engine which notebooks this page has open, and passes on what it asks of them. */
@@ -94,7 +94,7 @@ export class Bridge {
 
   private async _answer(id: number, path: string, ask: Ask): Promise<void> {
     const [connection, tab] = [this._connection, this._tabAt(path)];
-    const failure = (error: unknown) => refused({ type: 'error', message: messageOf(error) });
+    const failure = (error: unknown) => refused({ type: 'error', message: describeError(error) });
     const answer = tab ? await tab.answer(ask).catch(failure) : refused({ type: 'not_open' });
     const send = (answer: Answer) => {
       if (answer.type === 'refused' && ask.type !== 'cell') {

@@ -1,6 +1,14 @@
 import type { IDocumentManager } from '@jupyterlab/docmanager';
 import type { KernelMessage } from '@jupyterlab/services';
-import type { Answer, Ask, Op, OpenNotebook, Refusal, Saved } from '@langstage/chat';
+import {
+  type Answer,
+  type Ask,
+  describeError,
+  type Op,
+  type OpenNotebook,
+  type Refusal,
+  type Saved
+} from '@langstage/chat';
 import { UUID } from '@lumino/coreutils';
 import { type ISignal, Signal } from '@lumino/signaling';
 
@@ -21,10 +29,6 @@ const RUN_END_MS = 2000;
 
 export function refused(why: Refusal): Answer {
   return { type: 'refused', why };
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 /** A notebook that is open and loaded in this page, in any number of views. */
@@ -219,7 +223,7 @@ export class Tab {
     } catch (error) {
       this._unsaved.noteAgentChange();
       this._checkSoon();
-      return { type: 'failed', reason: messageOf(error) };
+      return { type: 'failed', reason: describeError(error) };
     }
   }
 

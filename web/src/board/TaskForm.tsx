@@ -1,12 +1,12 @@
-import { MODES } from '@langstage/chat';
-import React, { useState, useSyncExternalStore } from 'react';
+import { isComposing, MODES, useStorePart } from '@langstage/chat';
+import React, { useState } from 'react';
 
 import { usePage } from '../page/services';
 
 /** A new task takes the mode that the chat is set to. */
 export function TaskForm(): JSX.Element {
   const { board, session, prompts } = usePage();
-  const mode = useSyncExternalStore(session.subscribe, () => session.state.mode) ?? undefined;
+  const mode = useStorePart(session, state => state.mode) ?? undefined;
   const [prompt, setPrompt] = useState('');
   const [title, setTitle] = useState('');
   const [isAdding, setIsAdding] = useState(false);
@@ -37,7 +37,7 @@ export function TaskForm(): JSX.Element {
         readOnly={isAdding}
         onChange={({ target }) => setPrompt(target.value)}
         onKeyDown={event =>
-          event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing && add(event)
+          event.key === 'Enter' && !event.shiftKey && !isComposing(event) && add(event)
         }
       />
       <input

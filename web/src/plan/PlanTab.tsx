@@ -1,5 +1,12 @@
-import { type ITodo, lastChecklistUpdate, progressOf, TodoItems, todosOf } from '@langstage/chat';
-import React, { useSyncExternalStore } from 'react';
+import {
+  type ITodo,
+  lastChecklistUpdate,
+  progressOf,
+  TodoItems,
+  todosOf,
+  useStorePart
+} from '@langstage/chat';
+import React from 'react';
 
 import { Placeholder } from '../page/Placeholder';
 import { usePage } from '../page/services';
@@ -31,10 +38,7 @@ export function PlanBadge(): JSX.Element | null {
 
 function usePlan(): { todos: ITodo[]; done: number } {
   const { session } = usePage();
-  const call = useSyncExternalStore(
-    session.subscribe,
-    () => lastChecklistUpdate(session.state.transcript)?.call
-  );
+  const call = useStorePart(session, ({ transcript }) => lastChecklistUpdate(transcript)?.call);
   const todos = (call && todosOf(call)) ?? [];
   return { todos, done: todos.filter(({ status }) => status === 'completed').length };
 }

@@ -1,9 +1,10 @@
-import React, { useEffect, useSyncExternalStore } from 'react';
+import React, { useEffect } from 'react';
 
 import type { Board } from '../../model/board';
 import { count } from '../../model/format';
 import { Icon, IconButton } from '../Icon';
 import { useServices } from '../services';
+import { useStorePart } from '../useStore';
 import { TaskBoard } from './TaskBoard';
 
 interface ITaskListProps {
@@ -51,5 +52,5 @@ export function TasksButton(props: ITaskListProps & { pressed: boolean }): JSX.E
 }
 
 export function useReviewCount({ columns }: Board): number {
-  return useSyncExternalStore(columns.subscribe, () => columns.state.value?.review.count ?? 0);
+  return useStorePart(columns, ({ value }) => value?.review.count ?? 0);
 }
