@@ -14,8 +14,11 @@ from support.langgraph_dev import KEY, langgraph_dev
 from support.many_threads import add_threads
 from support.terminal import ENTER, Terminal
 
+from .measuring import in_turn, timed
+
 RUNS = 7
-KEYS = 900
+# The number of keys, and the seconds between two.
+PACES = {"a held key": (300, 1 / 30), "flat out": (900, 0.0)}
 ENOUGH_ROWS = re.compile(r" 1/\d{3}\+")
 FRAME_END = b"\x1b[?25l"
 HAS_KEY = {"LANGGRAPH_API_KEY": KEY}
@@ -47,29 +50,29 @@ def first_screen(account: Account, row: str, *args: str) -> float:
     return statistics.median(once() for _ in range(RUNS))
 
 
-def scrolling(screen: Terminal) -> str:
-    """Each key is pressed as soon as the one before it has been drawn, with the pane open."""
+def scrolling(screen: Terminal, keys: int, interval: float) -> str:
+    """With the pane open. A key waits for its interval, and for the one before it to be drawn."""
     screen.shows(" 1/").press(ENTER).shows("Tab tree", without=["Loading"])
     times = []
-    for _ in range(KEYS):
+    for _ in range(keys):
         start, began = len(screen.written), time.perf_counter()
         screen.press("j")
         # A frame that changes nothing places no cell.
         screen.until(
             lambda at=start: b"H" in screen.written[at:] and screen.written.endswith(FRAME_END)
         )
-        times.append(1000 * (time.perf_counter() - began))
+        times.append(time.perf_counter() - began)
+        time.sleep(max(0, interval - times[-1]))
     screen.close()
-    high = statistics.quantiles(times, n=100)[98]
-    return f"a key {statistics.median(times):.1f} ms, 99% {high:.1f} ms, worst {max(times):.0f} ms"
+    figures = [statistics.median(times), statistics.quantiles(times, n=100)[98], max(times)]
+    return "{:.1f} ms, 99% {:.1f} ms, worst {:.0f} ms".format(*(1000 * it for it in figures))
 
 
 def report(name: str, account: Account, row: str, *args: str) -> None:
-    first, keys = (
-        first_screen(account, row, *args),
-        scrolling(Terminal(account, *args, env=HAS_KEY)),
-    )
-    print(f"{name:<24}first screen {first:.0f} ms; {keys}", flush=True)
+    print(f"{name:<24}first screen {first_screen(account, row, *args):.0f} ms")
+    for pace, (keys, interval) in PACES.items():
+        times = scrolling(Terminal(account, *args, env=HAS_KEY), keys, interval)
+        print(f"{'':<24}{pace}: {times}", flush=True)
 
 
 def on_workspace(folder: Path, threads: int, steps: int) -> None:
@@ -95,9 +98,7 @@ def on_server(folder: Path, threads: int, steps: int) -> None:
         server.http.post(f"{server.url}threads/{thread}/runs/wait", json=run).raise_for_status()
 
         def floor(route: str, **body: object) -> float:
-            return statistics.median(
-                1000 * server.post(route, body).elapsed.total_seconds() for _ in range(RUNS)
-            )
+            return 1000 * in_turn(RUNS, lambda: timed(lambda: server.post(route, body)))[0]
 
         listing = floor("threads/search", limit=100, sort_by="updated_at", select=["thread_id"])
         history = floor(f"threads/{thread}/history", limit=9)

@@ -13,6 +13,8 @@ use serde_json::{Map, Value};
 pub use packed::unpack;
 pub use reader::Reader;
 
+use crate::config::Secrets;
+
 /// Where a graph with no checkpointer of its own keeps them, in the state folder.
 pub const FILE: &str = "checkpoints.db";
 
@@ -57,6 +59,16 @@ impl Checkpoint {
     pub fn namespace(&self) -> &str {
         let place = self.rest.get("checkpoint");
         place.and_then(|place| place["checkpoint_ns"].as_str()).unwrap_or_default()
+    }
+
+    /// Unlike events, checkpoints are stored with their secrets.
+    pub fn masked(mut self, secrets: &Secrets) -> Self {
+        let tasks = self.tasks.iter_mut().flat_map(|task| {
+            task.interrupts.iter_mut().chain(task.rest.values_mut()).chain([&mut task.error])
+        });
+        let parts = tasks.chain([&mut self.values, &mut self.metadata]);
+        parts.for_each(|part| secrets.mask_strings(part));
+        self
     }
 
     /// Servers have named the id in three ways.

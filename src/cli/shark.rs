@@ -89,8 +89,7 @@ async fn run(arguments: Arguments) -> Result<(), Failure> {
             Box::new(Workspace::new(root.clone(), settings.state_dir_of(root), secrets))
         }
     };
-    let inspector =
-        Inspector { source, phoenix: arguments.phoenix.map(|base| Phoenix { base, project }) };
+    let inspector = Inspector::new(source, arguments.phoenix.map(|base| Phoenix { base, project }));
     let query = Query { status, graph, flagged, text: arguments.search.unwrap_or_default() };
     if arguments.json {
         let limit = arguments.limit.unwrap_or(usize::MAX);

@@ -10,9 +10,13 @@ pub mod text;
 mod thread;
 mod workspace;
 
+use std::collections::HashMap;
+
 use async_trait::async_trait;
+use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
 use indexmap::IndexMap;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 pub use phoenix::Phoenix;
@@ -79,11 +83,17 @@ pub trait Source: Send + Sync {
 }
 
 pub struct Inspector {
-    pub source: Box<dyn Source>,
-    pub phoenix: Option<Phoenix>,
+    source: Box<dyn Source>,
+    phoenix: Option<Phoenix>,
+    /// Each thread's flags, with the time of the thread that they are for.
+    judged: Mutex<HashMap<String, (DateTime<Utc>, Flags)>>,
 }
 
 impl Inspector {
+    pub fn new(source: Box<dyn Source>, phoenix: Option<Phoenix>) -> Self {
+        Self { source, phoenix, judged: Mutex::default() }
+    }
+
     async fn threads(&self, query: &Query, offset: usize) -> Result<Page<Thread>> {
         let found = self.source.threads(query, offset).await?;
         let is_full = found.len() >= THREADS_PER_PAGE;
@@ -114,13 +124,26 @@ impl Inspector {
         Ok(Page { newest: before.map(str::to_owned), next: oldest.clone(), oldest, rows })
     }
 
+    /// With whether they were worked out since the thread last changed.
+    fn known_flags(&self, thread: &Thread) -> Option<(Flags, bool)> {
+        let (time, flags) = *self.judged.lock().get(&thread.thread_id)?;
+        Some((flags, time == thread.updated_at))
+    }
+
+    /// A server does not say when a busy thread has taken a step, so that is always judged anew.
     async fn flags(&self, thread: &Thread) -> Result<Flags> {
-        match self.source.steps(thread, None, step::LOOKED_AT).await {
-            Ok(mut steps) => Ok(step::flag(&mut steps)),
-            Err(failure) if failure.kind == server::UNREACHABLE => Err(failure),
-            // Such as a thread whose graph the server no longer has.
-            Err(_) => Ok(Flags::default()),
+        let known = self.known_flags(thread).filter(|_| thread.status != Status::Busy);
+        if let Some((flags, true)) = known {
+            return Ok(flags);
         }
+        let flags = match self.source.steps(thread, None, step::LOOKED_AT).await {
+            Ok(mut steps) => step::flag(&mut steps),
+            Err(failure) if failure.kind == server::UNREACHABLE => return Err(failure),
+            // Such as a thread whose graph the server no longer has.
+            Err(_) => Flags::default(),
+        };
+        self.judged.lock().insert(thread.thread_id.clone(), (thread.updated_at, flags));
+        Ok(flags)
     }
 
     /// What the detail pane shows, and what is copied.

@@ -8,6 +8,7 @@ use reqwest::header::{HeaderMap, HeaderValue};
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -99,7 +100,14 @@ impl Server {
         self.client.request(method, http::under(&self.url, path)).timeout(STATE_LIMIT)
     }
 
+    /// With its secrets masked.
     async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        let mut value = self.parse(&self.text(request).await?)?;
+        self.secrets.mask_strings(&mut value);
+        serde_json::from_value(value).map_err(|error| self.bad_answer(error))
+    }
+
+    async fn text(&self, request: RequestBuilder) -> Result<String> {
         let place = self.place();
         let unreachable = |error: reqwest::Error| {
             let cause = http::root_cause(&error);
@@ -114,17 +122,20 @@ impl Server {
         if !status.is_success() {
             return Err(self.refusal(status, &body));
         }
-        let body = without_lone_surrogates(if body.is_empty() { "null" } else { &body });
-        let read = serde_json::from_str(&body).and_then(|mut value| {
-            self.secrets.mask_strings(&mut value);
-            serde_json::from_value(value)
-        });
-        read.map_err(|error| {
-            let message = format!(
-                "{place} does not answer as a LangGraph Server does: {error}. Check the address."
-            );
-            Failure::new("BadAnswer", message)
-        })
+        Ok(if body.is_empty() { "null".into() } else { body })
+    }
+
+    fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T> {
+        serde_json::from_str(&without_lone_surrogates(text)).map_err(|error| self.bad_answer(error))
+    }
+
+    fn bad_answer(&self, error: serde_json::Error) -> Failure {
+        let (place, cause) = (self.place(), error.to_string());
+        let cause = self.secrets.mask(&cause);
+        let message = format!(
+            "{place} does not answer as a LangGraph Server does: {cause}. Check the address."
+        );
+        Failure::new("BadAnswer", message)
     }
 
     fn refusal(&self, status: StatusCode, body: &str) -> Failure {
@@ -210,15 +221,23 @@ impl Source for Server {
                 json!({ "checkpoint_id": id, "configurable": { "checkpoint_id": id } });
         }
         let request = self.request(Method::POST, &["threads", &thread.thread_id, "history"]);
-        let page: Vec<Checkpoint> = self.send(request.json(&body)).await?;
-        let mut steps = Vec::new();
-        for own in page.iter().take(limit as usize) {
-            let held = page.iter().find(|other| Some(other.id()) == own.parent());
+        let text = self.text(request.json(&body)).await?;
+        let page: Vec<&RawValue> =
+            serde_json::from_str(&text).map_err(|error| self.bad_answer(error))?;
+        // Each holds the whole state, so only two are parsed at a time.
+        let read = |at: usize| {
+            let parsed = page.get(at).map(|raw| self.parse::<Checkpoint>(raw.get())).transpose();
+            parsed.map(|parsed| parsed.map(|parsed| parsed.masked(&self.secrets)))
+        };
+        let (mut steps, mut older) = (Vec::new(), read(0)?);
+        while let Some(own) = older.take().filter(|_| steps.len() < limit as usize) {
+            older = read(steps.len() + 1)?;
+            let held = older.as_ref().filter(|older| Some(older.id()) == own.parent());
             let fetched = match own.parent().filter(|_| held.is_none()) {
                 Some(id) => Some(self.checkpoint(thread, id).await?),
                 None => None,
             };
-            steps.push(checkpoint::step(own, held.or(fetched.as_ref())));
+            steps.push(checkpoint::step(&own, held.or(fetched.as_ref())));
         }
         Ok(steps)
     }

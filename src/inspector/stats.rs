@@ -1,18 +1,16 @@
 //! Figures on a source, in panels.
 
-use serde::Serialize;
 use serde_json::Value;
 
 use super::{Result, text};
 
-#[derive(Default, Serialize)]
+#[derive(Default)]
 pub struct Stats {
     /// What needs attention now.
     pub banner: Option<String>,
     pub panels: Vec<Panel>,
 }
 
-#[derive(Serialize)]
 pub struct Panel {
     pub title: &'static str,
     pub figures: Vec<Figure>,
@@ -20,17 +18,14 @@ pub struct Panel {
     pub unavailable: Option<String>,
 }
 
-#[derive(Serialize)]
 pub struct Figure {
     pub name: String,
     pub value: String,
     pub level: Level,
     /// The share of a capacity that is in use.
-    pub usage: Option<f64>,
+    pub percent: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
 pub enum Level {
     Normal,
     High,
@@ -58,7 +53,7 @@ impl Panel {
 
 impl Figure {
     pub fn new(name: &str, value: impl ToString) -> Self {
-        Self { name: name.into(), value: value.to_string(), level: Level::Normal, usage: None }
+        Self { name: name.into(), value: value.to_string(), level: Level::Normal, percent: None }
     }
 
     fn reported(name: &str, value: &Value) -> Self {
@@ -66,13 +61,14 @@ impl Figure {
     }
 
     fn usage(used: f64, most: &Value) -> Self {
-        let usage = most.as_f64().filter(|most| *most > 0.0).map(|most| used / most);
-        let level = match usage {
-            Some(0.9..) => Level::Critical,
-            Some(0.7..) => Level::High,
+        let capacity = most.as_f64().filter(|most| *most > 0.0);
+        let percent = capacity.map(|most| (100.0 * used / most).clamp(0.0, 999.0) as usize);
+        let level = match percent {
+            Some(90..) => Level::Critical,
+            Some(70..) => Level::High,
             _ => Level::Normal,
         };
-        Self { level, usage, ..Self::new("In use", format!("{used} of {most}")) }
+        Self { level, percent, ..Self::new("In use", format!("{used} of {most}")) }
     }
 
     fn wait(name: &str, seconds: &Value) -> Self {

@@ -1,13 +1,18 @@
+import contextlib
+import json
 import os
 import re
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
 
 from support.terminal import Terminal
 
 _UNSTABLE = {
-    r"(?<=^ langshark  )\S+ +": "PLACE ",
+    r"(?<=^ langshark  )(Stats of )?\S+ +": r"\1PLACE ",
     r"\d{4}-\d\d-\d\d": "YYYY-MM-DD",
     r"\d\d:\d\d:\d\d {6}|\d\d-\d\d-\d\d \d\d:\d\d": "hh:mm:ss      ",
     r"\d\d:\d\d:\d\d(\.\d+)?": "hh:mm:ss",
@@ -29,6 +34,28 @@ def shark(account):
     yield start
     for terminal in terminals:
         terminal.close()
+
+
+@pytest.fixture
+def serve_json():
+    """Serves what `answer(path, query)` returns, or a 500 for `None`, and gives the URL."""
+    with contextlib.ExitStack() as stack:
+
+        def start(answer):
+            class Handler(BaseHTTPRequestHandler):
+                def do_GET(self):
+                    url = urlsplit(self.path)
+                    body = answer(unquote(url.path), parse_qs(url.query))
+                    self.send_response(500 if body is None else 200)
+                    self.end_headers()
+                    self.wfile.write(json.dumps(body).encode())
+
+            server = stack.enter_context(HTTPServer(("127.0.0.1", 0), Handler))
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            stack.callback(server.shutdown)
+            return f"http://127.0.0.1:{server.server_port}"
+
+        yield start
 
 
 @pytest.fixture

@@ -155,6 +155,8 @@ def watch_it_change(server, screen):
     screen.is_on("slow").press("h").shows("→ weather")
     (server.root / "go-on").touch()
     screen.shows("At last.", "✓ idle").is_on("→ weather")
+    runs = f"threads/{id_of(5)}/runs"
+    wait_until(lambda: {run["status"] for run in server.get(runs).json()} == {"success"}, "both")
 
     weather = f"threads/{id_of(4)}"
     start = server.post(f"{weather}/history", {"limit": 3}).json()[-1]["checkpoint_id"]

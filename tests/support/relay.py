@@ -25,6 +25,11 @@ class Relay(socketserver.ThreadingTCPServer):
         self.open = set()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
+    def process_request(self, request, address):
+        """Noted before its thread starts, so that no connection outlives a cut."""
+        self.open.add(request)
+        super().process_request(request, address)
+
     def cut(self):
         """Drop all connections, and hold new ones until `is_up` is set."""
         self.is_up.clear()
@@ -41,7 +46,6 @@ class _Handler(socketserver.BaseRequestHandler):
     def handle(self):
         self.server.is_up.wait()
         with socket.create_connection(self.server.target) as upstream:
-            self.server.open.add(self.request)
             answering = threading.Thread(target=self._pump, args=[upstream, self.request])
             answering.start()
             self._pump(self.request, upstream)

@@ -74,6 +74,11 @@ class Terminal:
     def highlighted(self):
         return next((line for line in self.text.splitlines() if line.startswith("\u203a")), "")
 
+    def colour_of(self, part):
+        lines = enumerate(self.text.splitlines())
+        row, column = next((row, line.index(part)) for row, line in lines if part in line)
+        return self.screen.buffer[row][column].fg
+
     def until(self, condition, what="a change"):
         with self._changed:
             found = self._changed.wait_for(condition, PATIENCE)

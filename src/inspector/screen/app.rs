@@ -207,7 +207,7 @@ impl App {
             }
             (Esc, _, Some(_)) => self.history = None,
             (_, _, Some(_)) => {}
-            (Char('r') | Enter, ..) => self.threads.reload(),
+            (Char('r') | Enter, ..) => self.threads.reload(&self.jobs.inspector),
             (Char('h'), ..) => {
                 self.history =
                     selected.map(|thread| History::new(thread, self.threads.query.text.clone()))

@@ -2,7 +2,7 @@
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::style::Stylize;
+use ratatui::style::{Color, Stylize};
 use ratatui::text::{Line, Span, Text};
 
 use super::app::{App, Pane};
@@ -78,7 +78,7 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
                 ],
             };
             if !stands_in(&app.threads.feed, frame, body, "Esc exits", nothing) {
-                app.threads.draw(frame, body);
+                app.threads.draw(frame, body, &app.jobs.inspector);
             }
             let room = usize::from(top.width).saturating_sub(filters.width() + 36).max(12);
             let heading = vec![widgets::both_ends(&place, room).into(), "  ".into(), filters];
@@ -94,6 +94,20 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
     if let Some(dialog) = &app.dialog {
         dialog.draw(frame);
     }
+    frame.buffer_mut().content.iter_mut().for_each(|cell| cell.fg = legible(cell.fg));
+}
+
+/// A terminal's own blue can vanish on black, and its yellow on white. These show on both.
+fn legible(colour: Color) -> Color {
+    Color::Indexed(match colour {
+        Color::Red => 196,
+        Color::Green => 28,
+        Color::Yellow => 136,
+        Color::Blue => 33,
+        Color::Magenta => 134,
+        Color::Cyan => 31,
+        other => return other,
+    })
 }
 
 /// Stands above the rows.

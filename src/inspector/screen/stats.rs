@@ -5,7 +5,7 @@ use std::time::Duration;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Style, Stylize};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Padding, Paragraph, Wrap};
 
 use super::jobs::{Jobs, Slot};
@@ -64,7 +64,8 @@ impl Figures {
         let heights = panels.chunks(across).map(|row| Constraint::Max(height(row) as u16));
         let rows = Layout::vertical([banner].into_iter().chain(heights)).split(area);
         if let Some(banner) = &stats.banner {
-            frame.render_widget(Line::from(format!(" ⚠ {banner}")).red().reversed(), rows[0]);
+            frame
+                .render_widget(Line::from(format!(" ⚠ {banner}")).white().bold().on_red(), rows[0]);
         }
         for (row, panels) in rows[1..].iter().zip(panels.chunks(across)) {
             let cells = Layout::horizontal(vec![Constraint::Fill(1); across]).split(*row);
@@ -79,21 +80,20 @@ impl Figures {
 fn paragraph(panel: &Panel) -> Paragraph<'static> {
     let names = Vec::from_iter(panel.figures.iter().map(|figure| text::line(&figure.name)));
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-    let figures = panel.figures.iter().zip(names).map(|(figure, name)| {
+    let figures = panel.figures.iter().zip(names).flat_map(|(figure, name)| {
         let style = match figure.level {
             Level::Normal => Style::new(),
             Level::High => Style::new().yellow(),
             Level::Critical => Style::new().red().bold(),
         };
-        let bar = figure.usage.map(|usage| {
-            let filled = ((usage * BAR as f64).round() as usize).min(BAR);
-            format!(" {}{} {:.0}%", "█".repeat(filled), "░".repeat(BAR - filled), 100.0 * usage)
+        let line = |name: &str, value: String| {
+            Line::from_iter([format!("{name:width$}  ").dim(), Span::styled(value, style)])
+        };
+        let bar = figure.percent.map(|percent| {
+            let filled = (percent * BAR / 100).min(BAR);
+            line("", format!("{}{} {percent}%", "█".repeat(filled), "░".repeat(BAR - filled)))
         });
-        let value = text::line(&figure.value) + &bar.unwrap_or_default();
-        Line::from_iter([
-            format!("{name:width$}  ").dim(),
-            ratatui::text::Span::styled(value, style),
-        ])
+        [line(&name, text::line(&figure.value))].into_iter().chain(bar)
     });
     let unavailable = panel
         .unavailable

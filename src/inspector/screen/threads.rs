@@ -1,13 +1,11 @@
 //! The list of threads, and its detail pane.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
-use chrono::{DateTime, Utc};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use serde_json::Value;
 
 use super::app::Pane;
@@ -16,7 +14,7 @@ use super::jobs::{Jobs, Slot};
 use super::tree::{Item, Tree};
 use super::widgets::{self, Column, fact};
 use crate::inspector::step::Flags;
-use crate::inspector::{Query, Status, THREADS_PER_PAGE, Thread, text};
+use crate::inspector::{Inspector, Query, Result, Status, THREADS_PER_PAGE, Thread, text};
 
 #[derive(Default)]
 pub struct Threads {
@@ -24,10 +22,9 @@ pub struct Threads {
     pub feed: Feed<Thread>,
     pub pane: Pane,
     detail: Follower<Value>,
-    /// With the time of the thread that they are for. They are worked out for the rows on screen.
-    flags: HashMap<String, (DateTime<Utc>, Flags)>,
-    judging: Slot<(String, DateTime<Utc>, Flags)>,
-    /// The busy threads take turns, as a server does not say when one has taken a step.
+    /// Works out the flags of the rows on screen, one at a time.
+    judging: Slot<Result<Flags>>,
+    /// The busy threads take turns at that.
     busy_turn: usize,
     shown: Range<usize>,
 }
@@ -38,10 +35,10 @@ impl Threads {
         self.feed = Feed::default();
     }
 
-    pub fn reload(&mut self) {
+    pub fn reload(&mut self, inspector: &Inspector) {
         self.feed.reload();
         self.detail.reload();
-        self.flags.clear();
+        inspector.judged.lock().clear();
     }
 
     pub fn advance(&mut self, jobs: &Jobs) {
@@ -81,16 +78,14 @@ impl Threads {
     }
 
     fn judge(&mut self, jobs: &Jobs) {
-        if let Some((id, time, flags)) = self.judging.take() {
-            self.flags.insert(id, (time, flags));
-        }
-        if self.judging.is_running() || self.feed.failure.is_some() {
+        let has_failed = self.judging.take().is_some_and(|flags| flags.is_err());
+        if has_failed || self.judging.is_running() || self.feed.failure.is_some() {
             return;
         }
         let rows = &self.feed.list.rows;
         let shown = || rows.iter().skip(self.shown.start).take(self.shown.len());
-        let is_unjudged = |thread: &&Thread| match self.flags.get(&thread.thread_id) {
-            Some((time, _)) => *time != thread.updated_at && thread.status != Status::Busy,
+        let is_unjudged = |thread: &&Thread| match jobs.inspector.known_flags(thread) {
+            Some((_, is_current)) => !is_current && thread.status != Status::Busy,
             None => true,
         };
         let mut next = shown().find(is_unjudged);
@@ -100,18 +95,11 @@ impl Threads {
             next = busy.get(self.busy_turn % busy.len().max(1)).copied();
         }
         if let Some(thread) = next.cloned() {
-            self.judging.start(jobs, |inspector| async move {
-                let flags = inspector.flags(&thread).await.unwrap_or_default();
-                (thread.thread_id, thread.updated_at, flags)
-            });
+            self.judging.start(jobs, |inspector| async move { inspector.flags(&thread).await });
         }
     }
 
-    fn flags_of(&self, thread: &Thread) -> Flags {
-        self.flags.get(&thread.thread_id).map(|(_, flags)| *flags).unwrap_or_default()
-    }
-
-    pub fn draw(&mut self, frame: &mut Frame, area: Rect) {
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect, inspector: &Inspector) {
         let [upper, lower] = widgets::split(area, self.pane.is_open);
         self.shown = self.feed.list.window(upper.height.saturating_sub(1).into());
         let id_width = if area.width >= 150 { 37 } else { 13 };
@@ -133,20 +121,17 @@ impl Threads {
                 widgets::both_ends(&line(&thread.graph), graph_width.into()).into(),
                 widgets::time(thread.created_at).dim().into(),
                 widgets::time(thread.updated_at).into(),
-                Line::from_iter([
-                    widgets::flags(self.flags_of(thread)),
-                    line(&thread.title).into(),
-                ]),
+                Line::from_iter([flags_of(thread, inspector), line(&thread.title).into()]),
             ]
         });
         let cursor = self.feed.list.cursor.saturating_sub(self.shown.start);
         widgets::table(frame, upper, columns, rows, (cursor, !self.pane.has_focus));
         if self.pane.is_open {
-            self.draw_detail(frame, lower);
+            self.draw_detail(frame, lower, inspector);
         }
     }
 
-    fn draw_detail(&mut self, frame: &mut Frame, area: Rect) {
+    fn draw_detail(&mut self, frame: &mut Frame, area: Rect, inspector: &Inspector) {
         let Some(thread) = self.feed.list.selected() else { return };
         let loaded = self.detail.of(&thread.thread_id);
         let whole = loaded.and_then(|loaded| loaded.as_ref().ok()).unwrap_or(&Value::Null);
@@ -158,7 +143,7 @@ impl Threads {
             fact("updated", widgets::full_time(thread.updated_at)),
             fact("next", Vec::from_iter(next).join(", ")),
             fact("checkpoint", whole["checkpoint_id"].as_str().unwrap_or_default()),
-            [widgets::flags(self.flags_of(thread)), "".into()],
+            [flags_of(thread, inspector), "".into()],
         ];
         let rest = widgets::pane(frame, area, text::line(&thread.thread_id), facts);
         self.pane.tree.draw(frame, rest, self.pane.has_focus, |tree| match loaded {
@@ -169,6 +154,10 @@ impl Threads {
             None => vec![Item::new_leaf(String::new(), Line::from("Loading…").dim())],
         });
     }
+}
+
+fn flags_of(thread: &Thread, inspector: &Inspector) -> Span<'static> {
+    widgets::flags(inspector.known_flags(thread).unwrap_or_default().0)
 }
 
 fn state(tree: &mut Tree, whole: &Value) -> Vec<Item> {

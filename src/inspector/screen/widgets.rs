@@ -1,4 +1,4 @@
-//! What the screens have in common. Colours are the terminal's own, so light and dark both work.
+//! What the screens have in common.
 
 use chrono::{DateTime, Local, Utc};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};

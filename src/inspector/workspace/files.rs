@@ -80,15 +80,8 @@ impl Files {
         Ok(latest.transpose()?.flatten().is_some_and(|latest| query.is_in(&latest.values)))
     }
 
-    /// Unlike events, checkpoints are stored with their secrets.
     pub fn masked(&self, checkpoint: Option<Checkpoint>) -> Option<Checkpoint> {
-        let mut checkpoint = checkpoint?;
-        let tasks = checkpoint.tasks.iter_mut().flat_map(|task| {
-            task.interrupts.iter_mut().chain(task.rest.values_mut()).chain([&mut task.error])
-        });
-        let parts = tasks.chain([&mut checkpoint.values, &mut checkpoint.metadata]);
-        parts.for_each(|part| self.secrets.mask_strings(part));
-        Some(checkpoint)
+        checkpoint.map(|checkpoint| checkpoint.masked(&self.secrets))
     }
 
     pub fn checkpoint_steps(

@@ -2,6 +2,7 @@
 
 mod files;
 mod listing;
+mod stats;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,11 +11,10 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::history::checkpoint;
-use super::stats::{Figure, Panel, Stats};
+use super::stats::Stats;
 use super::step::Step;
 use super::{GONE, Query, Result, Source, THREADS_PER_PAGE, Thread, View};
 use crate::board::Board;
-use crate::checkpoints;
 use crate::config::Secrets;
 use crate::protocol::{Failure, task_of_thread};
 use crate::store::{Store, StoreError};
@@ -123,12 +123,8 @@ impl Source for Workspace {
         let (thread, id, namespace) = (thread.clone(), step.id.clone(), step.subgraph.clone());
         self.read(move |files, store| {
             if let Some(reader) = files.reader(&thread)? {
-                return Ok(json!(files.masked(reader.get(
-                    &thread.thread_id,
-                    &namespace,
-                    &id,
-                    None
-                )?)));
+                let found = reader.get(&thread.thread_id, &namespace, &id, None)?;
+                return Ok(json!(files.masked(found)));
             }
             let next = files.with_log(store, &thread, |log| {
                 let next = log.steps.iter().find(|step| step.id > id);
@@ -161,27 +157,6 @@ impl Source for Workspace {
     }
 
     async fn stats(&self) -> Result<Stats> {
-        self.read(|files, store| {
-            let figures = |query: &str| {
-                store.read(|db| {
-                    let figure = |row: &rusqlite::Row| {
-                        let (name, count): (String, i64) = row.try_into()?;
-                        Ok(Figure::new(&name, indicatif::HumanCount(count as u64)))
-                    };
-                    db.prepare(query)?.query_map([], figure)?.collect::<rusqlite::Result<Vec<_>>>()
-                })
-            };
-            let size = |file: &str| {
-                let parts = ["", "-wal"].map(|end| files.folder.join(format!("{file}{end}")).metadata());
-                let bytes = parts.into_iter().flatten().map(|found| found.len()).sum();
-                Figure::new(file, indicatif::DecimalBytes(bytes))
-            };
-            let stored = vec![Figure::new("Folder", files.folder.display()), size(crate::store::FILE), size(checkpoints::FILE)];
-            let threads = figures("SELECT coalesce(agent, 'Other'), count(*) FROM threads GROUP BY 1 ORDER BY 2 DESC LIMIT 8")?;
-            let tasks = figures("SELECT state, count(*) FROM tasks GROUP BY 1 UNION ALL SELECT 'schedules', count(*) FROM schedules")?;
-            let panels = vec![Panel::new("Storage", stored), Panel::new("Threads by agent", threads), Panel::new("Tasks", tasks)];
-            Ok(Stats { banner: None, panels })
-        })
-        .await
+        self.read(|files, store| stats::of_workspace(&files.folder, store)).await
     }
 }
