@@ -66,7 +66,8 @@ def activate(*groups: str) -> None:
         if not _is_current(group, fingerprint):
             print(f"Installing the {group} packages into {VENV}", file=sys.stderr)
             pip("install", "pip>=25.1")
-            pip("install", "--group", group)
+            # Most of their modules are never imported.
+            pip("install", "--no-compile", "--group", group)
             _stamp(group).write_text(fingerprint)
 
 

@@ -4,6 +4,7 @@ import argparse
 import os
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import environment
 import front_end
@@ -59,9 +60,12 @@ def main() -> None:
             lint_sources()
         check("npm", "test")
         environment.install_product()
-        if options.lint:
-            check("mypy")
-        test_rust(lint=options.lint)
+        # Each of these keeps about one core busy.
+        with ThreadPoolExecutor() as beside:
+            types = beside.submit(check, "mypy") if options.lint else None
+            test_rust(lint=options.lint)
+        if types:
+            types.result()
         # Tests also wait, on timeouts and on the network, so one more worker than cores is best.
         workers = f"--numprocesses={min((os.cpu_count() or 1) + 1, 5)}"
         everything = ["--override-ini=norecursedirs=outside __pycache__"] if options.all else []
