@@ -67,6 +67,11 @@ trait CanvasTool: Send + Sync {
     /// For someone who is asked to approve it.
     fn subject(&self) -> String;
 
+    /// The title that the call gives its item.
+    fn name(&self) -> Option<&str> {
+        None
+    }
+
     /// Returns what the model is told.
     fn apply(&self, canvas: &Canvas, sheet: &mut Sheet) -> Outcome;
 }
@@ -95,7 +100,8 @@ impl<T: CanvasTool> Tool for OnCanvas<T> {
         let (canvas, mut told) = (Canvas(&call.services.files), String::new());
         let edit = |sheet: &mut Sheet| self.0.apply(&canvas, sheet).map(|text| told = text);
         let (before, after) = tokio::task::block_in_place(|| canvas.edit(edit))?;
-        call.step.title = T::DONE.into();
+        let name = self.0.name().map(str::trim).filter(|name| !name.is_empty());
+        call.step.title = name.map_or(T::DONE.into(), |name| format!("{}: {name}", T::DONE));
         call.keep_for_undo(canvas::FILE, &Change::File { before, after });
         Ok(told)
     }
@@ -131,6 +137,10 @@ impl CanvasTool for AddToCanvas {
     const DOING: &str = "Adding to the canvas";
     const DONE: &str = "Added to the canvas";
 
+    fn name(&self) -> Option<&str> {
+        self.title.as_deref()
+    }
+
     fn subject(&self) -> String {
         text(&self.content)
     }
@@ -144,6 +154,10 @@ impl CanvasTool for AddToCanvas {
 impl CanvasTool for UpdateCanvasItem {
     const DOING: &str = "Updating a canvas item";
     const DONE: &str = "Updated a canvas item";
+
+    fn name(&self) -> Option<&str> {
+        self.title.as_deref()
+    }
 
     fn subject(&self) -> String {
         text(&self.content)
@@ -161,6 +175,10 @@ impl CanvasTool for UpdateCanvasItem {
 impl CanvasTool for AddCanvasSection {
     const DOING: &str = "Adding a section to the canvas";
     const DONE: &str = "Added a section to the canvas";
+
+    fn name(&self) -> Option<&str> {
+        Some(&self.title)
+    }
 
     fn subject(&self) -> String {
         self.title.clone()
