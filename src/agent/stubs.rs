@@ -91,12 +91,9 @@ impl<'a> Calls<'a> {
         text: &str,
         artifact: Option<Value>,
     ) -> Result<(), StoreError> {
-        let Some(OpenCall { call, .. }) = self.close(id) else { return Ok(()) };
-        let duration_ms = self
-            .announced_at
-            .lock()
-            .remove(id)
-            .and_then(|start| start.elapsed().as_millis().try_into().ok());
+        let Some((call, announced_at)) = self.close(id) else { return Ok(()) };
+        let duration_ms =
+            announced_at.and_then(|start| start.elapsed().as_millis().try_into().ok());
         let title = match (self.turn.tools.knows(&call), ok) {
             (true, true) => format!("Answered in place of {}", call.name),
             (true, false) => format!("{}: not run", self.turn.tools.title(&call)),
@@ -124,9 +121,11 @@ impl<'a> Calls<'a> {
         }])
     }
 
-    fn close(&self, id: &str) -> Option<OpenCall> {
+    /// Also returns when it was announced, unless that was before a pause.
+    fn close(&self, id: &str) -> Option<(ToolCall, Option<Instant>)> {
         let mut open = self.open.lock();
-        open.iter().position(|open| open.call.id == id).map(|index| open.remove(index))
+        let index = open.iter().position(|open| open.call.id == id)?;
+        Some((open.remove(index).call, self.announced_at.lock().remove(id)))
     }
 
     /// Returns the line that answers the stub.
