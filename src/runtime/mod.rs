@@ -130,19 +130,12 @@ impl Runtime {
     }
 
     pub fn is_running(&self, thread: &str) -> bool {
-        let threads = self.threads.lock();
-        threads
-            .get(thread)
-            .and_then(Weak::upgrade)
-            .is_some_and(|thread| thread.queue.try_lock().is_err())
+        self.thread_in_use(thread).is_some_and(|thread| thread.queue.try_lock().is_err())
     }
 
     /// False if no turn is running in the thread.
     pub fn cancel(&self, thread: &str) -> bool {
-        let stop = |id: &str| {
-            let stop = self.thread(id).stop.lock().clone();
-            stop.inspect(CancellationToken::cancel).is_some()
-        };
+        let stop = |id: &str| self.stop_of(id).inspect(CancellationToken::cancel).is_some();
         stop(thread) | stop(&visit::thread_of(Visit::GRAPH, thread))
     }
 
@@ -212,6 +205,15 @@ impl Runtime {
         );
         self.tools.services.servers.replace(&Default::default());
         tokio::join!(agent, self.tools.services.kernels.close());
+    }
+
+    /// What stops the turn that is running in the thread.
+    fn stop_of(&self, id: &str) -> Option<CancellationToken> {
+        self.thread_in_use(id).and_then(|thread| thread.stop.lock().clone())
+    }
+
+    fn thread_in_use(&self, id: &str) -> Option<Arc<Thread>> {
+        self.threads.lock().get(id).and_then(Weak::upgrade)
     }
 
     fn thread(&self, id: &str) -> Arc<Thread> {

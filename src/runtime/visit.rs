@@ -55,7 +55,7 @@ pub(super) fn thread_of(name: &str, instance: &str) -> String {
 impl Runtime {
     /// A LangGraph Server cannot stop a run's tools, which each have a thread of Python's.
     fn is_stopped(&self, thread: &str, turn: i64) -> Result<bool, StoreError> {
-        let stop = self.thread(thread).stop.lock().clone();
+        let stop = self.stop_of(thread);
         let events = self.store().events(thread, turn)?.into_iter().map(|logged| logged.event);
         let mut own = events.take_while(|event| !matches!(event, Event::TurnStarted { .. }));
         Ok(stop.is_some_and(|stop| stop.is_cancelled())
