@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures::{FutureExt, TryStreamExt};
 
 use super::reply::Reply;
-use super::{Exit, settings, warn};
+use super::{Exit, settings, warn, with_traceback};
 use crate::agent;
 use crate::config::{Invocation, Settings};
 use crate::process;
@@ -42,11 +42,8 @@ pub fn verdict(outcome: &Outcome) -> (Exit, String) {
     }
 }
 
-pub fn failed(Failure { message, traceback, .. }: &Failure) -> String {
-    format!(
-        "[fail] {message}{}",
-        traceback.as_ref().map(|text| format!("\n{}", text.trim_end())).unwrap_or_default()
-    )
+pub fn failed(failure: &Failure) -> String {
+    format!("[fail] {}", with_traceback(failure))
 }
 
 fn paused(pause: &Pause) -> String {

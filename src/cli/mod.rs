@@ -122,6 +122,11 @@ fn describe_agent(settings: &Settings) -> Result<String, Failure> {
     agent::describe(settings).map(|about| about + &source.unwrap_or_default())
 }
 
+fn with_traceback(Failure { message, traceback, .. }: &Failure) -> String {
+    let traceback = traceback.as_ref().map(|text| format!("\n{}", text.trim_end()));
+    format!("{message}{}", traceback.unwrap_or_default())
+}
+
 fn log_warnings() {
     tracing_subscriber::fmt()
         .with_writer(io::stderr)

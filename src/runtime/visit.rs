@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
 
 use super::{Runtime, RuntimeError};
+use crate::agent::conversation::attachments;
 use crate::agent::{Input, StubCall};
 use crate::protocol::{Attachment, Command, Context, Event, Outcome, ToPage};
 use crate::store::StoreError;
@@ -84,12 +84,8 @@ impl Runtime {
         while let Some(event) = events.try_next().await? {
             match event {
                 Event::ToolResult { ok, text, step, .. } => {
-                    let images = step.images.iter().filter_map(|id| self.store().image(id).ok()?);
-                    let images = images.map(|image| Attachment {
-                        mime: image.mime,
-                        base64: BASE64_STANDARD.encode(image.bytes),
-                    });
-                    answer = Some(Answer { ok, text, images: images.collect() });
+                    let images = attachments(self.store(), &step.images).unwrap_or_default();
+                    answer = Some(Answer { ok, text, images });
                 }
                 Event::TurnEnded { outcome: Outcome::Failed(failure) } => {
                     answer.get_or_insert(Answer::error(failure.message));

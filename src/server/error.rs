@@ -50,6 +50,13 @@ impl From<StoreError> for ApiError {
     }
 }
 
+pub async fn read_body(request: Request) -> Result<Bytes, ApiError> {
+    Bytes::from_request(request, &()).await.map_err(|rejection| {
+        let message = format!("The body could not be read. The limit is {} MB.", BODY_BYTES >> 20);
+        ApiError(rejection.status(), message)
+    })
+}
+
 pub fn parse_body<T: DeserializeOwned>(
     bytes: &[u8],
 ) -> Result<T, serde_path_to_error::Error<serde_json::Error>> {
@@ -65,13 +72,8 @@ pub struct Body<T>(pub T);
 impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, ApiError> {
-        let bytes = Bytes::from_request(request, state).await.map_err(|rejection| {
-            ApiError(
-                rejection.status(),
-                format!("The body could not be read. The limit is {} MB.", BODY_BYTES >> 20),
-            )
-        })?;
+    async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
+        let bytes = read_body(request).await?;
         parse_body(&bytes).map(Self).map_err(|error| {
             ApiError(
                 StatusCode::BAD_REQUEST,

@@ -10,7 +10,7 @@ mod socket;
 
 use std::sync::Arc;
 
-pub use error::{ApiError, parse_body};
+pub use error::{ApiError, parse_body, read_body};
 pub use extension::{Extension, Handshake};
 pub use routes::for_pages;
 

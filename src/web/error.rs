@@ -3,7 +3,6 @@
 use std::io::{self, ErrorKind};
 
 use axum::Json;
-use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
@@ -17,7 +16,7 @@ use utoipa::{PartialSchema, ToSchema};
 use crate::board::BoardError;
 use crate::canvas::CanvasError;
 use crate::runtime::RuntimeError;
-use crate::server::{ApiError, BODY_BYTES, parse_body};
+use crate::server::{ApiError, parse_body, read_body};
 use crate::store::StoreError;
 use crate::workspace::PathError;
 
@@ -102,10 +101,15 @@ impl IntoResponse for Error {
     }
 }
 
+impl From<ApiError> for Error {
+    fn from(ApiError(status, detail): ApiError) -> Self {
+        Self::Plain(status, detail)
+    }
+}
+
 impl From<RuntimeError> for Error {
     fn from(error: RuntimeError) -> Self {
-        let ApiError(status, detail) = error.into();
-        Self::Plain(status, detail)
+        ApiError::from(error).into()
     }
 }
 
@@ -148,13 +152,8 @@ pub struct Body<T>(pub T);
 impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
     type Rejection = Error;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self> {
-        let bytes = Bytes::from_request(request, state).await.map_err(|rejection| {
-            Error::new(
-                rejection.status(),
-                format!("The body could not be read. The limit is {} MB.", BODY_BYTES >> 20),
-            )
-        })?;
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let bytes = read_body(request).await?;
         let json = match bytes.trim_ascii_start() {
             [] => b"null",
             [b'[', ..] => return Err(Error::invalid("body", "expected an object")),

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use super::{Exit, block_on, error, mcp, notebook, parse_and, say};
+use super::{Exit, block_on, error, mcp, notebook, parse_and, say, with_traceback};
 use crate::protocol::Failure;
 
 /// A chat workspace in the browser, and commands for agents and notebooks, without JupyterLab.
@@ -74,6 +74,5 @@ fn dispatch(Arguments { command, version, show_config }: Arguments) -> Exit {
 
 fn fail(failure: Failure) -> Exit {
     let exit = if failure.kind == "BadUsage" { Exit::Usage } else { Exit::Failure };
-    let traceback = failure.traceback.map(|text| format!("\n{}", text.trim_end()));
-    error(exit, failure.message + &traceback.unwrap_or_default())
+    error(exit, with_traceback(&failure))
 }
