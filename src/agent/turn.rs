@@ -1,3 +1,5 @@
+//! What an agent is given for one turn, and how it announces and runs its calls.
+
 use std::sync::{Arc, OnceLock};
 
 use serde_json::{Map, Value};

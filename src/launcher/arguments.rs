@@ -1,3 +1,5 @@
+//! Finds the port and the token among JupyterLab's options.
+
 use super::LaunchError;
 
 const PORT: [&str; 2] = ["--port", "--ServerApp.port"];

@@ -1,3 +1,5 @@
+//! Finds a free port, and keeps other launches off it.
+
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, TcpListener, UdpSocket};
 

@@ -1,3 +1,5 @@
+//! The routes of chats and threads, for programs and for our pages.
+
 use std::convert::Infallible;
 use std::sync::Arc;
 

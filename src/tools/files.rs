@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -18,7 +19,7 @@ use crate::workspace::{Entry, write_atomically};
 /// Undo keeps both versions of a file, so one that is larger is left to code.
 const EDITABLE_BYTES: u64 = 20 << 20;
 const DEFAULT_LINES: usize = 200;
-pub(super) const LINE_BYTES: usize = 2000;
+const LINE_BYTES: usize = 2000;
 
 /// Read lines of a text file, or look at an image file.
 #[derive(Deserialize, JsonSchema)]
@@ -241,7 +242,7 @@ pub(super) fn rewrite(
     entry: &Entry,
     new: impl FnOnce(Option<&str>) -> Result<Option<String>>,
 ) -> Result<(Option<String>, Option<String>)> {
-    static WRITING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    static WRITING: Mutex<()> = Mutex::new(());
     tokio::task::block_in_place(|| {
         let _one_at_a_time = WRITING.lock();
         if entry.real.metadata().is_ok_and(|found| found.len() > EDITABLE_BYTES) {

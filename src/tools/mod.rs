@@ -50,9 +50,8 @@ use undo::Change;
 pub use images::prepare as prepare_image;
 pub use lineage::Lineage;
 pub use paging::{RESULT_BYTES, clip, truncate};
-pub use receipts::count;
 pub use registry::{Reach, reaches, specs, stage_specs, title};
-pub use render::outputs as outputs_as_text;
+pub use render::{count, outputs as outputs_as_text};
 
 pub const NO_TIMEOUT: Duration = Duration::from_secs(10 * 365 * 86_400);
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
+use super::render::{count, grouped, preview};
 use crate::analysis::Join;
 use crate::document::digest;
 use crate::protocol::{Json, Receipt, decode};
@@ -180,13 +181,5 @@ fn listed(names: &[String]) -> String {
 }
 
 fn short(text: &str) -> String {
-    super::render::preview(text).0
-}
-
-fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
-}
-
-pub fn count(number: u64, thing: &str) -> String {
-    format!("{} {thing}{}", grouped(number), if number == 1 { "" } else { "s" })
+    preview(text).0
 }

@@ -31,7 +31,7 @@ pub(super) trait Tool: Send + Sync {
         None
     }
 
-    /// A title and a diff for the change that it would make to a file.
+    /// A title and a diff for someone who is asked to approve it, if it has no `effect`.
     fn preview_file(&self, _call: &mut Call<'_>) -> Option<(String, Diff)> {
         None
     }

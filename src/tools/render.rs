@@ -1,4 +1,4 @@
-//! Cells, outputs and changes as text.
+//! Cells, outputs, changes and counts as text.
 
 use std::time::Duration;
 
@@ -12,6 +12,14 @@ use crate::wire::without_escapes;
 
 const PREVIEW_CHARS: usize = 60;
 const DIFF_BYTES: usize = 100_000;
+
+pub fn grouped(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+pub fn count(number: u64, thing: &str) -> String {
+    format!("{} {thing}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
 
 pub fn kind(kind: CellKind) -> &'static str {
     match kind {

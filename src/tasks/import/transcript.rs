@@ -12,7 +12,7 @@ pub struct Stored {
     /// LangChain's, by their fields.
     pub messages: Vec<Value>,
     /// Those that it waits on.
-    pub interrupts: Vec<crate::protocol::Interrupt>,
+    pub interrupts: Vec<Interrupt>,
     pub is_of_default_agent: bool,
     pub at: Option<chrono::DateTime<chrono::Utc>>,
 }

@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use super::{Batch, BatchError, Job, Report, compare};
-use crate::tools::receipts::count;
-use crate::tools::render;
+use crate::tools::{count, render};
 
 #[derive(Serialize)]
 pub struct Difference {

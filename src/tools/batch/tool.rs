@@ -7,9 +7,8 @@ use serde::Deserialize;
 use super::{Job, Report, check};
 use crate::protocol::Diff;
 use crate::tools::preview::Effect;
-use crate::tools::receipts::count;
 use crate::tools::registry::Tool;
-use crate::tools::{Access, Call, Result, refuse};
+use crate::tools::{Access, Call, Result, count, refuse};
 
 /// Prove that a notebook reproduces: run it all in a second kernel and compare outputs.
 #[derive(Deserialize, JsonSchema)]
