@@ -140,8 +140,7 @@ impl<'a> Player<'a, '_> {
     pub fn read_methods(&mut self, value: &Value<'a>) {
         let only_read = std::mem::replace(&mut self.only_reads, true);
         for class in &value.classes {
-            let id = std::ptr::from_ref(*class).addr();
-            if self.calls.insert(id, Vec::new()).is_none() {
+            if self.read_classes.insert(std::ptr::from_ref(*class).addr()) {
                 methods(class).for_each(|(_, method)| drop(self.enter(&method, &[])));
             }
         }

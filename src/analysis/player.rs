@@ -64,6 +64,8 @@ pub(super) struct Player<'a, 's> {
     pub replaced: Vec<Replaced<'a>>,
     /// What each function has returned for these objects as arguments.
     pub calls: FxHashMap<usize, Vec<(Vec<usize>, Value<'a>)>>,
+    /// The addresses of the classes whose methods have been played for what they read.
+    pub read_classes: FxHashSet<usize>,
     /// The cell's own statement that is being played, until it has read a variable.
     pub literal: Option<&'a str>,
     /// In code that may not run.
@@ -115,6 +117,7 @@ impl<'a, 's> Player<'a, 's> {
             frame: Frame::default(),
             replaced: Vec::new(),
             calls: FxHashMap::default(),
+            read_classes: FxHashSet::default(),
             literal: None,
             is_conditional: false,
             only_reads: false,
