@@ -102,10 +102,12 @@ pub(super) fn summarise(id: String, fields: &Fields) -> CellSummary {
     let (metadata, outputs) =
         (fields.object("metadata"), fields.raw("outputs").unwrap_or_default());
     // A search is much quicker than parsing, and inside a string a quote would be escaped.
-    let has_key = |start: &str| {
-        memchr::memmem::find_iter(outputs.as_bytes(), start)
-            .any(|at| !outputs[..at].ends_with('\\'))
+    let is_key = |quote: usize| {
+        let (name, rest) = outputs[quote + 1..].split_once('"').unwrap_or_default();
+        let is_escaped = outputs[..quote].ends_with('\\') || name.ends_with('\\');
+        !is_escaped && rest.trim_start().starts_with(':')
     };
+    let has_key = |start: &str| memchr::memmem::find_iter(outputs.as_bytes(), start).any(is_key);
     let error = || {
         let mut outputs = fields.list("outputs")?.into_iter();
         outputs.find_map(|output| Fields::parse(output.get()).ok()?.get("ename"))
