@@ -85,7 +85,8 @@ impl Terminal {
         }
         let end = &text[text.ceil_char_boundary(text.len() - END_BYTES)..];
         let lines = end.split_once('\n').map(|(_, lines)| lines).filter(|lines| !lines.is_empty());
-        format!("[Earlier lines appear when the cell ends.]\n{}", lines.unwrap_or(end))
+        let rest = String::from_iter(self.after_cursor.iter().take(END_BYTES));
+        format!("[Earlier lines appear when the cell ends.]\n{}{rest}", lines.unwrap_or(end))
     }
 
     fn drop_the_middle(&mut self) {
