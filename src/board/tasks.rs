@@ -12,7 +12,7 @@ use crate::store::last_seq;
 
 const TITLE_CHARS: usize = 200;
 const PROMPT_BYTES: usize = 2 << 20;
-const QUEUED: usize = 100_000;
+const QUEUED: u32 = 100_000;
 /// A task that a person or a chat starts is at depth 1.
 const DEPTH: usize = 3;
 /// Under one task of depth 1.
@@ -157,13 +157,12 @@ impl Board {
             None => {}
         }
         // Places rise by one, so this bounds the queue without counting it.
-        let span =
-            "SELECT (SELECT max(place) FROM tasks) - min(place) FROM tasks WHERE state = 'queued'";
+        let span = "SELECT (SELECT max(place) FROM tasks) - min(place) + 1 FROM tasks WHERE state = 'queued'";
         let count = "SELECT count(*) FROM tasks WHERE state = 'queued'";
         let is_full = |query| {
             Result::Ok(
                 db.prepare_cached(query)?.query_row([], |row| row.get::<_, Option<u32>>(0))?
-                    >= Some(QUEUED as u32 - 1),
+                    >= Some(QUEUED),
             )
         };
         if is_full(span)? && is_full(count)? {
