@@ -29,7 +29,7 @@ pub fn parse(text: &str) -> Dotenv {
     let unescape =
         |found: &Captures| found[1].replace('n', "\n").replace('r', "\r").replace('t', "\t");
     let (text, mut parsed) = (text.replace("\r\n", "\n").replace('\r', "\n"), Dotenv::default());
-    let mut rest = text.trim_start();
+    let (mut rest, mut counted, mut number) = (text.trim_start(), 0, 1);
     while let Some(line) = rest.lines().next() {
         let found = setting.captures(rest);
         if let Some(found) = &found {
@@ -47,9 +47,10 @@ pub fn parse(text: &str) -> Dotenv {
             });
             parsed.values.insert(found[1].into(), value.into_owned());
         } else if !line.starts_with('#') {
-            parsed
-                .bad_lines
-                .push((1 + text[..text.len() - rest.len()].matches('\n').count(), line.into()));
+            let start = text.len() - rest.len();
+            number += text[counted..start].matches('\n').count();
+            counted = start;
+            parsed.bad_lines.push((number, line.into()));
         }
         rest = rest[found.map_or(line.len(), |found| found[0].len())..].trim_start();
     }
