@@ -38,8 +38,7 @@ impl Code {
             }
             None => (None, source),
         };
-        let is_python = cell_magic.as_deref().is_none_or(|line| WRAPPERS.has(first_word(line)));
-        if !is_python || text.len() > MAX_BYTES {
+        if !is_python(cell_magic.as_deref()) || text.len() > MAX_BYTES {
             return Self { text: text.into(), cell_magic, body: None };
         }
         let text = as_python(text);
@@ -53,8 +52,7 @@ impl Code {
 
     /// Whether we cannot tell what it does.
     pub fn is_unreadable(&self) -> bool {
-        self.body.is_none()
-            && self.cell_magic.as_deref().is_none_or(|line| WRAPPERS.has(first_word(line)))
+        self.body.is_none() && is_python(self.cell_magic.as_deref())
     }
 }
 
@@ -62,6 +60,10 @@ impl Drop for Code {
     fn drop(&mut self) {
         with_stack_for(&self.text, || drop(self.body.take()));
     }
+}
+
+fn is_python(cell_magic: Option<&str>) -> bool {
+    cell_magic.is_none_or(|line| WRAPPERS.has(first_word(line)))
 }
 
 fn with_stack_for<T>(text: &str, work: impl FnOnce() -> T) -> T {

@@ -104,10 +104,10 @@ impl History {
     }
 
     fn forget_old_runs(&mut self, cells: &[Arc<CellSummary>]) {
-        let Some(old) = self.runs.len().checked_sub(2 * (cells.len() + RECENT_RUNS)) else {
+        if self.runs.len() < 2 * (cells.len() + RECENT_RUNS) {
             return;
-        };
-        let recent = old + 2 * cells.len() + RECENT_RUNS;
+        }
+        let recent = self.runs.len() - RECENT_RUNS;
         let shown = HashSet::<_>::from_iter(self.shown_runs(cells).into_iter().flatten());
         let mut unmet = HashSet::<_>::from_iter(cells.iter().map(|cell| cell.id.as_str()));
         let runs = std::mem::take(&mut self.runs).into_iter().enumerate().filter(|(index, run)| {

@@ -24,7 +24,6 @@ const ENDINGS: [&str; 9] = [
 #[derive(Clone, Default)]
 pub struct Secrets(Arc<RwLock<Vec<Masking>>>);
 
-#[derive(PartialEq)]
 struct Masking {
     plain: String,
     masked: String,

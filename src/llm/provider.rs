@@ -44,7 +44,7 @@ const fn compatible(
     }
 }
 
-pub const ANTHROPIC: &str = "anthropic";
+const ANTHROPIC: &str = "anthropic";
 pub(super) const OPENAI: &str = "openai";
 pub(super) const OLLAMA: &str = "ollama";
 pub(super) const OPENROUTER: &str = "openrouter";

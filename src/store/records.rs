@@ -1,7 +1,7 @@
 //! What a thread keeps beside its events: the read ledger, undo records, stubs' calls, and what is
 //! too large for an event.
 
-use rusqlite::{OptionalExtension, TransactionBehavior, params};
+use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -86,16 +86,16 @@ impl Store {
 
     /// Follows a file, or all in a folder, to its new path.
     pub fn rename_path(&self, from: &str, to: &str) -> Result<()> {
-        let mut connection = self.connection();
-        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        for table in ["seen", "changes", "runs"] {
-            let update = format!(
-                "UPDATE OR REPLACE {table} SET path = ?2 || substr(path, length(?1) + 1)
-                 WHERE path = ?1 OR substr(path, 1, length(?1) + 1) = ?1 || '/'"
-            );
-            transaction.execute(&update, [from, to])?;
-        }
-        Ok(transaction.commit()?)
+        self.write(|transaction| {
+            for table in ["seen", "changes", "runs"] {
+                let update = format!(
+                    "UPDATE OR REPLACE {table} SET path = ?2 || substr(path, length(?1) + 1)
+                     WHERE path = ?1 OR substr(path, 1, length(?1) + 1) = ?1 || '/'"
+                );
+                transaction.execute(&update, [from, to])?;
+            }
+            Ok(())
+        })
     }
 
     /// Marks a stub's call as begun, unless it was before.
