@@ -44,6 +44,17 @@ def test_create_overwrites_when_told_to(route, notebook):
     assert notebook.sources == []
 
 
+def test_create_keeps_bytes_that_undo_could_not_restore(route, notebook):
+    before = notebook.write("# café").file.read_text().encode("cp1252")
+    notebook.file.write_bytes(before)
+
+    [refusal] = route.run(notebook.create(overwrite=True))
+
+    assert failed(refusal)
+    assert "utf-8" in refusal.lower()
+    assert notebook.file.read_bytes() == before
+
+
 def test_the_state_lists_each_cell_by_its_first_line(route, notebook):
     notebook.write(nbformat.v4.new_markdown_cell("# Title\nhidden"), executed("a = 1", 7), "b" * 99)
 

@@ -93,8 +93,8 @@ web stage.
 
 $ --ask hello
 exit 1
-2| [fail] Anthropic needs a key, and ANTHROPIC_API_KEY is not set. Enter it in the model picker, \
-or set it in the environment or a .env file. A local model, or --demo, needs none.
+2| [fail] Anthropic needs a key, and ANTHROPIC_API_KEY is not set. Set it in the environment \
+or a .env file, or fill in the chat's API key field. A local model, or --demo, needs none.
 
 $ --ask hello --serve-check --verify -a agent.py:talking
 exit 0
@@ -119,8 +119,8 @@ exit 1
 
 $ --verify
 exit 1
-1| [fail] Anthropic needs a key, and ANTHROPIC_API_KEY is not set. Enter it in the model picker, \
-or set it in the environment or a .env file. A local model, or --demo, needs none.
+1| [fail] Anthropic needs a key, and ANTHROPIC_API_KEY is not set. Set it in the environment \
+or a .env file, or fill in the chat's API key field. A local model, or --demo, needs none.
 
 $ --check-connection --serve-check
 exit 0

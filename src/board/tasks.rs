@@ -7,7 +7,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{Board, BoardError, Result, Runner, invalid, stamp};
-use crate::protocol::{ChatRequest, Decision, TaskState, decode, thread_of_task};
+use crate::protocol::{ChatRequest, Decision, TaskState, decode, task_of_thread, thread_of_task};
 use crate::store::last_seq;
 
 const TITLE_CHARS: usize = 200;
@@ -184,6 +184,11 @@ impl Board {
 
     pub fn task(&self, id: &str) -> Result<Task> {
         self.store.read(|db| find(db, id))
+    }
+
+    /// The id of the task whose thread this is.
+    pub fn task_of<'a>(&self, thread: &'a str) -> Option<&'a str> {
+        task_of_thread(thread).filter(|id| self.task(id).is_ok())
     }
 
     /// Newest first.

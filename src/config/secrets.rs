@@ -59,7 +59,12 @@ impl Secrets {
         for (start, end) in forms {
             let plain = format!("{start}{value}{end}");
             if all.iter().all(|known| known.plain != plain) {
-                all.push(Masking { plain, masked: format!("{start}[masked:{name}]{end}") });
+                // The environment and `.env` may give one name two values, which `restore` must tell apart.
+                let labels =
+                    [name.to_owned()].into_iter().chain((2..).map(|n| format!("{name}#{n}")));
+                let mut masks = labels.map(|label| format!("{start}[masked:{label}]{end}"));
+                let masked = masks.find(|mask| all.iter().all(|known| known.masked != *mask));
+                all.extend(masked.map(|masked| Masking { plain, masked }));
             }
         }
         // One secret may be part of another.

@@ -21,7 +21,7 @@ pub use pages::Pages;
 pub use queue::Snapshot;
 pub use storage::Storage;
 
-use crate::ipynb::{KernelName, Notebook};
+use crate::ipynb::{KernelName, Notebook, ParseError};
 use crate::protocol::Json;
 use queue::Queue;
 use storage::Loaded;
@@ -98,6 +98,10 @@ impl Documents {
         let mut queue = self.queue(path).await;
         let replaced = match queue.snapshot().await {
             Err(Fault::Missing) => None,
+            // Undo could not put such bytes back.
+            Err(fault @ Fault::Unreadable(ParseError::NotUtf8 { .. })) if over_unreadable => {
+                return Err(failed(path)(fault));
+            }
             Err(Fault::Unreadable(_)) if over_unreadable => {
                 Some(self.storage.read_text(path).await.map_err(failed(path))?)
             }

@@ -52,8 +52,8 @@ impl Endpoint {
         // Servers that copy OpenAI's API, such as llama.cpp and vLLM, mostly want no key.
         if key.is_none() && provider.needs_key && !(provider.id == OPENAI && own_url.is_some()) {
             let message = format!(
-                "{label} needs a key, and {variable} is not set. Enter it in the model picker, or set it \
-                 in the environment or a .env file. A local model, or --demo, needs none."
+                "{label} needs a key, and {variable} is not set. Set it in the environment or a .env \
+                 file, or fill in the chat's API key field. A local model, or --demo, needs none."
             );
             return Err(Failure::new("MissingKey", message));
         }

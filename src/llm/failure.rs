@@ -154,7 +154,7 @@ fn refusal(
     let says = |any: &[&str]| any.iter().any(|phrase| words.contains(phrase));
     let wait = Remedy::Retry(headers.and_then(wait_in_headers).or_else(|| wait_in_body(body)));
     let check_key =
-        format!("Check {}, or enter a key in the model picker.", provider.key_variables[0]);
+        format!("Check {}, or fill in the chat's API key field.", provider.key_variables[0]);
     let check_access =
         format!("Check that {} may use this model from here.", provider.key_variables[0]);
     let check_name =

@@ -102,11 +102,6 @@ impl Runtime {
         &self.tools.services.board
     }
 
-    /// The id of the task whose thread this is.
-    pub fn task_of<'a>(&self, thread: &'a str) -> Option<&'a str> {
-        task_of_thread(thread).filter(|id| self.board().task(id).is_ok())
-    }
-
     /// Starts what takes this process's tasks, which is to end soon after its token fires. It comes
     /// before the agent is loaded.
     pub fn spawn_worker<F: Future<Output = ()> + Send + 'static>(

@@ -36,7 +36,7 @@ impl Runtime {
     /// A task's state would not follow a turn that its worker has not started.
     fn refuse_task(&self, thread: &str) -> Result<(), RuntimeError> {
         let refusal = "That is the thread of a task. Use the routes of tasks.";
-        self.task_of(thread).map_or(Ok(()), |_| Err(RuntimeError::Invalid(refusal.into())))
+        self.board().task_of(thread).map_or(Ok(()), |_| Err(RuntimeError::Invalid(refusal.into())))
     }
 
     /// Like `start`, also for the worker that has claimed a task.
@@ -57,7 +57,7 @@ impl Runtime {
                 "The agent is waiting for your decision. Answer it first.".into(),
             ));
         }
-        if self.task_of(&claim.thread.id).is_some() {
+        if self.board().task_of(&claim.thread.id).is_some() {
             self.drop_pause(&claim.thread)?;
         }
         let rejection = self.reject_pause(&claim.thread)?;
@@ -69,18 +69,13 @@ impl Runtime {
         }
         let mode = mode.unwrap_or(self.mode());
         let ids = images.iter().map(|(id, _)| id.clone()).collect();
-        let seq = self.store().append(
-            &claim.thread.id,
-            &[Event::TurnStarted {
-                message: message.clone(),
-                context: context.clone(),
-                images: ids,
-                mode,
-            }],
-        )?;
-        images
-            .iter()
-            .try_for_each(|(id, image)| self.store().add_image(&claim.thread.id, id, image))?;
+        let start = Event::TurnStarted {
+            message: message.clone(),
+            context: context.clone(),
+            images: ids,
+            mode,
+        };
+        let seq = self.store().append_with(&claim.thread.id, &[start], &images)?;
         Ok(self.spawn(
             claim,
             (seq, mode),

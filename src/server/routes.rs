@@ -110,7 +110,7 @@ async fn decide(
     Open(runtime): Open,
     Body(request): Body<ResumeRequest>,
 ) -> Result<impl IntoResponse> {
-    match runtime.task_of(&request.thread_id) {
+    match runtime.board().task_of(&request.thread_id) {
         Some(task) => tasks::decide(&runtime, task, &request)?,
         None => drop(runtime.resume(request).await?),
     }
@@ -123,7 +123,7 @@ async fn send(Open(runtime): Open, Body(request): Body<ChatRequest>) -> Result<i
         require_text("message", &request.message)?;
     }
     let thread = request.thread_id.clone().unwrap_or_default();
-    match runtime.task_of(&thread) {
+    match runtime.board().task_of(&thread) {
         Some(task) => {
             check_request(&request)?;
             runtime.board().follow_up(task, request)?;
@@ -143,8 +143,10 @@ async fn cancel(
     Body(OfThread { thread_id }): Body<OfThread>,
 ) -> Result<Json<Value>> {
     require_text("thread_id", &thread_id)?;
-    let was_a_task =
-        runtime.task_of(&thread_id).is_some_and(|task| runtime.board().cancel(task).is_ok());
+    let was_a_task = runtime
+        .board()
+        .task_of(&thread_id)
+        .is_some_and(|task| runtime.board().cancel(task).is_ok());
     Ok(Json(match runtime.cancel(&thread_id) || was_a_task {
         true => json!({ "status": "success", "message": "The turn is stopping." }),
         false => json!({ "status": "not_found", "message": "No turn is running in that thread." }),

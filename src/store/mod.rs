@@ -58,6 +58,8 @@ fn remedy(error: &rusqlite::Error) -> &'static str {
 
 type Result<T> = std::result::Result<T, StoreError>;
 
+const WATCHER_MILLISECONDS: usize = 500;
+
 #[derive(Clone)]
 pub struct Store {
     connection: Arc<Mutex<Connection>>,
@@ -116,10 +118,17 @@ impl Store {
 
     /// `None` if another process holds it.
     pub fn lock_thread(&self, thread: &str) -> Result<Option<ThreadLock>> {
-        let locked = File::create(self.lock_path(thread)).and_then(|file| match file.try_lock() {
-            Ok(()) => Ok(Some(ThreadLock { _file: file })),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error),
+        let locked = File::create(self.lock_path(thread)).and_then(|file| {
+            // One who only looks, with `is_locked`, holds it for an instant and shares it.
+            for _ in 0..WATCHER_MILLISECONDS {
+                match file.try_lock() {
+                    Ok(()) => return Ok(Some(ThreadLock { _file: file })),
+                    Err(TryLockError::WouldBlock) if self.is_locked(thread) => break,
+                    Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+                    Err(TryLockError::Error(error)) => return Err(error),
+                }
+            }
+            Ok(None)
         });
         locked.map_err(|error| StoreError::Open {
             folder: self.folder.clone(),
@@ -161,8 +170,11 @@ impl Store {
 
     /// The JSON in the query's one row, if it has one.
     fn json<T: DeserializeOwned>(&self, query: &str, params: impl Params) -> Result<Option<T>> {
-        let json: Option<String> =
-            self.connection().query_row(query, params, |row| row.get(0)).optional()?;
+        let json: Option<String> = self
+            .connection()
+            .prepare_cached(query)?
+            .query_row(params, |row| row.get(0))
+            .optional()?;
         Ok(json.as_deref().map(serde_json::from_str).transpose()?)
     }
 

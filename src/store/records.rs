@@ -1,7 +1,7 @@
 //! What a thread keeps beside its events: the read ledger, undo records, stubs' calls, and what is
 //! too large for an event.
 
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -161,9 +161,7 @@ impl Store {
     }
 
     pub fn add_image(&self, thread: &str, id: &str, image: &Image) -> Result<()> {
-        let row = params![id, thread, image.mime, image.bytes];
-        self.connection().execute("INSERT INTO images VALUES (?, ?, ?, ?)", row)?;
-        Ok(())
+        insert_image(&self.connection(), thread, id, image)
     }
 
     pub fn image(&self, id: &str) -> Result<Option<Image>> {
@@ -173,4 +171,9 @@ impl Store {
             .query_row("SELECT mime, bytes FROM images WHERE id = ?", [id], image)
             .optional()?)
     }
+}
+
+pub(super) fn insert_image(db: &Connection, thread: &str, id: &str, image: &Image) -> Result<()> {
+    let row = params![id, thread, image.mime, image.bytes];
+    Ok(db.execute("INSERT INTO images VALUES (?, ?, ?, ?)", row).map(drop)?)
 }

@@ -1,11 +1,11 @@
 //! Threads and their events.
 
-use rusqlite::{Connection, OptionalExtension, params};
-
+use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Result, Store};
+use super::records::insert_image;
+use super::{Image, Result, Store};
 use crate::checkpoints;
 use crate::protocol::{Command, Event, Logged, ThreadSummary, ToolCall};
 
@@ -19,8 +19,23 @@ pub fn last_seq(connection: &Connection, thread: &str) -> Result<i64> {
 impl Store {
     /// Adds events to a thread, which its first message creates. Returns the last `seq`.
     pub fn append(&self, thread: &str, events: &[Event]) -> Result<i64> {
+        self.append_with(thread, events, &[])
+    }
+
+    /// The images, with their ids, are there by the time that anyone sees the events.
+    pub fn append_with(
+        &self,
+        thread: &str,
+        events: &[Event],
+        images: &[(String, Image)],
+    ) -> Result<i64> {
         self.write(|transaction| {
-            self.append_in(transaction, thread, events, chrono::Utc::now().timestamp_millis())
+            let now = chrono::Utc::now().timestamp_millis();
+            let seq = self.append_in(transaction, thread, events, now)?;
+            images
+                .iter()
+                .try_for_each(|(id, image)| insert_image(transaction, thread, id, image))?;
+            Ok(seq)
         })
     }
 
@@ -46,14 +61,14 @@ impl Store {
                     .chars()
                     .take(TITLE_CHARS)
                     .collect();
-                transaction.execute(
-                    "INSERT INTO threads VALUES (?1, ?2, ?3, ?4, NULL, NULL)
-                     ON CONFLICT DO UPDATE SET updated_at = ?3, last_turn = ?4",
-                    params![thread, title, now, seq],
-                )?;
+                let upsert = "INSERT INTO threads VALUES (?1, ?2, ?3, ?4, NULL, NULL)
+                              ON CONFLICT DO UPDATE SET updated_at = ?3, last_turn = ?4";
+                transaction.prepare_cached(upsert)?.execute(params![thread, title, now, seq])?;
                 // A visitor repeats a call in a later turn.
                 if context.command != Some(Command::Visit) {
-                    transaction.execute("DELETE FROM calls WHERE thread = ?", [thread])?;
+                    transaction
+                        .prepare_cached("DELETE FROM calls WHERE thread = ?")?
+                        .execute([thread])?;
                 }
             } else if matches!(event, Event::Resumed { .. } | Event::TurnEnded { .. }) {
                 transaction
@@ -114,10 +129,10 @@ impl Store {
 
     /// Whether the last turn has no outcome: it is running, or its process has crashed.
     pub fn has_open_turn(&self, thread: &str) -> Result<bool> {
-        let query =
-            "SELECT event ->> 'type' NOT IN ('turn_ended', 'undone', 'forgotten') FROM events
+        let query = "SELECT json_quote(event ->> 'type') FROM events
                      WHERE thread = ? ORDER BY seq DESC LIMIT 1";
-        Ok(self.connection().query_row(query, [thread], |row| row.get(0)).optional()? == Some(true))
+        let last: Option<String> = self.json(query, [thread])?;
+        Ok(last.is_some_and(|last| !["turn_ended", "undone", "forgotten"].contains(&&*last)))
     }
 
     pub fn has_replies(&self, thread: &str) -> Result<bool> {
@@ -127,8 +142,8 @@ impl Store {
 
     /// The events from the last `turn_started` on.
     pub fn last_turn(&self, thread: &str) -> Result<Vec<Logged>> {
-        let query = "SELECT last_turn FROM threads WHERE id = ?";
-        let start = self.connection().query_row(query, [thread], |row| row.get(0)).optional()?;
+        let start =
+            self.json("SELECT json_quote(last_turn) FROM threads WHERE id = ?", [thread])?;
         self.events(thread, start.unwrap_or(0) - 1)
     }
 
@@ -139,7 +154,9 @@ impl Store {
 
     pub fn set_memory(&self, thread: &str, memory: &impl Serialize) -> Result<()> {
         let update = "UPDATE threads SET memory = ?1 WHERE id = ?2 AND memory IS NOT ?1";
-        self.connection().execute(update, [&serde_json::to_string(memory)?, thread])?;
+        self.connection()
+            .prepare_cached(update)?
+            .execute([&serde_json::to_string(memory)?, thread])?;
         Ok(())
     }
 

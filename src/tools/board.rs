@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::registry::Tool;
 use super::{Access, Call, Result, refuse, render};
 use crate::board::{NewSchedule, NewTask, Task};
-use crate::protocol::{ChatRequest, Diff, TaskState, task_of_thread};
+use crate::protocol::{ChatRequest, Diff, TaskState};
 use crate::store;
 
 const LISTED: u32 = 100;
@@ -111,9 +111,7 @@ impl<T: BoardTool> Tool for OnBoard<T> {
 impl Call<'_> {
     /// The id of the task that makes the call, if one does.
     fn own_task(&self) -> Option<String> {
-        task_of_thread(self.caller.thread)
-            .filter(|id| self.services.board.task(id).is_ok())
-            .map(str::to_owned)
+        self.services.board.task_of(self.caller.thread).map(str::to_owned)
     }
 
     /// Tasks that could steer each other could keep each other going without end.

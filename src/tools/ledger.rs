@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::target::{Named, Target};
@@ -30,7 +31,7 @@ pub struct Seen {
     /// The ids of cells whose edit in `reply` was turned down.
     unedited: Vec<String>,
     /// The ids of the last cells that the model has known and that are gone.
-    gone: Vec<String>,
+    gone: IndexSet<String>,
     /// The kernel that last ran code for the thread, and the counter of its last cell there.
     kernel: Option<(String, u64)>,
 }
@@ -356,7 +357,7 @@ impl Seen {
             previewed: None,
             is_shifted: false,
             unedited: Vec::new(),
-            gone: Vec::new(),
+            gone: IndexSet::new(),
             kernel: None,
         }
     }

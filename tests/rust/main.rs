@@ -17,6 +17,7 @@ mod paths;
 mod schedules;
 mod secrets;
 mod staleness;
+mod store;
 mod web_files;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -21,6 +21,15 @@ fn a_word_is_masked_only_beside_its_name() {
     );
 }
 
+#[test]
+fn two_values_of_one_name_are_each_put_back() {
+    let (secrets, text) = (secrets(), format!("{KEY} or another-key-0123"));
+    secrets.add_variable("A_API_KEY", "another-key-0123");
+    let masked = secrets.mask(&text);
+    assert_eq!(masked, "[masked:A_API_KEY] or [masked:A_API_KEY#2]");
+    assert_eq!(secrets.restore(&masked, &text), text);
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 

@@ -67,7 +67,7 @@ impl Storage for Workspace {
     }
 
     async fn read_text(&self, path: &str) -> Result<String, Fault> {
-        on_disk(self, path, |file| Ok(encoding_rs::UTF_8.decode(&read(file)?).0.into_owned())).await
+        on_disk(self, path, |file| Ok(io::read_to_string(&*read(file)?)?)).await
     }
 
     async fn restore(&self, path: &str, text: Option<&str>) -> Result<(), Fault> {
