@@ -1,13 +1,18 @@
 """Fixtures. The product under test is the one installed beside the Python that runs pytest."""
 
+import sys
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 pytest.register_assert_rewrite("support")
+# What `QUICK_IMPORTS` does for the processes that tests start.
+sys.path.insert(0, str(Path(__file__).with_name("support") / "absent"))
 
 from support.account import Account
 from support.chromium import launch_browser
-from support.lab import Lab
+from support.lab import QUICK_IMPORTS, Lab
 from support.model import ScriptedModel
 from support.notebooks import Notebook
 from support.routes import ROUTES, LocalRoute, ServerRoute
@@ -39,7 +44,7 @@ def model(model_server):
 
 @pytest.fixture
 def account(tmp_path, model):
-    return Account(tmp_path, model.environment())
+    return Account(tmp_path, model.environment() | QUICK_IMPORTS)
 
 
 @pytest.fixture
@@ -74,11 +79,9 @@ def serve(account):
 
 @pytest.fixture(scope="session")
 def shared_lab(tmp_path_factory, model_server):
-    lab = Lab(Account(tmp_path_factory.mktemp("lab"), model_server.environment()))
-    try:
+    account = Account(tmp_path_factory.mktemp("lab"), model_server.environment())
+    with Lab(account) as lab:
         yield lab.wait_until_serving()
-    finally:
-        lab.stop()
 
 
 @pytest.fixture

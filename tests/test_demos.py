@@ -22,11 +22,9 @@ def demo(tmp_path_factory):
         assert reload(lab)["ready"]
         return lab
 
-    try:
+    with lab:
         lab.wait_until_serving()
         yield choose
-    finally:
-        lab.stop()
 
 
 def values(frames, field):

@@ -9,6 +9,7 @@ from support.kernels import (
     install_kernel,
     run_as_user,
     run_cells,
+    saving_after,
     start_users_kernel,
     wait_for_file,
 )
@@ -43,11 +44,7 @@ def test_a_kernels_death_is_reported_and_the_next_cell_runs(route):
 
 def test_a_save_while_the_cell_runs_is_kept_and_the_output_finds_its_cell(route):
     as_the_user = (
-        "import nbformat\n"
-        "saved = nbformat.read('analysis.ipynb', 4)\n"
-        "saved.cells.insert(0, nbformat.v4.new_code_cell('users = 1'))\n"
-        "nbformat.write(saved, 'analysis.ipynb')\n"
-        "print('mine')"
+        saving_after(f"cells.insert(0, {nbformat.v4.new_code_cell('users = 1')})") + "print('mine')"
     )
 
     notebook, results = run_cells(route, as_the_user)

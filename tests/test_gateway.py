@@ -7,18 +7,18 @@ import pytest
 
 from support.account import Account
 from support.graphs import Thread
-from support.lab import free_port
+from support.kernels import wait_for_file
+from support.lab import QUICK_IMPORTS, free_port
 from support.notebooks import ENDLESS_CELL, Notebook
 from support.relay import Relay
 from support.routes import ServerRoute, assert_succeeded, failed
-from support.screen import waiting_for
 from support.services import serving
 from support.waiting import wait_until
 
 
 @pytest.fixture
 def start_gateway(tmp_path):
-    account, port = Account(tmp_path / "gateway", {}), free_port()
+    account, port = Account(tmp_path / "gateway", QUICK_IMPORTS), free_port()
     command = [account.python, "-m", "kernel_gateway", "--ip=127.0.0.1", f"--port={port}"]
     listing = "--JupyterWebsocketPersonality.list_kernels=True"
     start = functools.partial(serving, account, port, *command, listing)
@@ -83,7 +83,7 @@ def test_the_tools_work_on_a_gateways_kernels(gateway, launch, model):
     assert list(frames)[-1]["status"] == "cancelled"
     assert notebook.texts(2) == ["started\n", "KeyboardInterrupt"]
 
-    code = f"open('runs', 'a').write('x')\n{waiting_for('go')}print('done')"
+    code = f"open('runs', 'a').write('x')\n{wait_for_file('go')}print('done')"
     model.script(notebook.insert_code(code, execute=True), "Done.")
     frames = thread.start("Run.")
     wait_until((gateway.folder / "runs").exists, "the cell to start")

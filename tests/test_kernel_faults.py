@@ -169,9 +169,8 @@ def test_a_servers_rate_limit_is_told_of(launch, account, model):
         "--ZMQChannelsWebsocketConnection.iopub_data_rate_limit=1000",
         plain=True,
     )
-    server = {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
 
-    _, [result] = run_cells(LocalRoute(model, account, server), "print('x' * 100_000)")
+    _, [result] = run_cells(LocalRoute(model, account, lab.settings), "print('x' * 100_000)")
 
     assert "rate limit dropped" in result
 

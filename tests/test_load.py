@@ -37,10 +37,7 @@ def start_turn(route):
 
 def server_of(route):
     """The variables that have `--ask` use the route's server, if it has one."""
-    if route.name == "local":
-        return {}
-    lab = route.lab
-    return {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
+    return {} if route.name == "local" else route.lab.settings
 
 
 def insert_at_once(route, start_turn, threads, notebooks, env=None):

@@ -26,9 +26,10 @@ def test_ask_analyses_a_csv_with_no_browser_and_no_server(account, model, provid
 
 def test_ask_uses_a_configured_server_and_its_kernel(account, model, lab):
     story = Story(model, lab.root)
-    server = {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
 
-    finished = account.run("--ask", QUESTION, env=server | {"LANGSTAGE_WORKSPACE_ROOT": lab.root})
+    finished = account.run(
+        "--ask", QUESTION, env=lab.settings | {"LANGSTAGE_WORKSPACE_ROOT": lab.root}
+    )
 
     assert finished.returncode == 0, finished.stderr
     story.assert_notebook_is_executed()

@@ -123,8 +123,7 @@ def test_a_question_gets_an_analysis(example, account, model):
 
 @each(r"langstage-jupyter --check-connection")
 def test_the_connection_is_checked(example, account, lab):
-    server = {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
-    assert shell(account, example, **server).startswith("[ ok ]")
+    assert shell(account, example, **lab.settings).startswith("[ ok ]")
 
 
 @each(r"langstage notebook (check|run) .*")

@@ -7,15 +7,15 @@ import threading
 import pytest
 import requests
 
-from support.kernels import start_users_kernel
+from support.kernels import start_users_kernel, wait_for_file
 from support.mcp_clients import over_http, over_stdio
 from support.model import call
 from support.notebooks import ENDLESS_CELL, Notebook
 from support.relay import Relay
-from support.screen import waiting_for
 from support.waiting import PATIENCE, wait_until
+from support.web_page import picture
 
-PLOT = "import matplotlib.pyplot as plt; plt.plot([1, 2]); print('drawn')"
+PLOT = f"from IPython.display import Image; print('drawn'); Image({picture()!r})"
 COUNTED = "open('runs', 'a').write('x')"
 
 
@@ -71,9 +71,8 @@ def test_a_client_builds_runs_reads_and_cancels(connected):
 def test_attached_clients_share_the_users_kernel_and_each_has_its_own_ledger(lab, account):
     notebook = Notebook(lab.root).write("a = 1")
     start_users_kernel(lab, notebook)
-    named = {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
 
-    with over_stdio(account, env=named) as one, over_http(lab, "Other") as other:
+    with over_stdio(account, env=lab.settings) as one, over_http(lab, "Other") as other:
         one.call(notebook.state())
         other.call(notebook.modify(0, "a = 2", execute=True))
         refused = one.text(notebook.modify(0, "lost"))
@@ -100,7 +99,7 @@ def test_a_dropped_connection_loses_no_result_and_repeats_no_call(lab, account):
     notebook = Notebook(lab.root).write()
     with Relay(lab) as relay, over_stdio(account, env=relay.environment) as client:
         client.call(notebook.state())
-        code = f"{COUNTED}\nopen('started', 'w')\n{waiting_for('go')}'done'"
+        code = f"{COUNTED}\nopen('started', 'w')\n{wait_for_file('go')}'done'"
         running = client.start(notebook.insert_code(code, execute=True))
         wait_until((lab.root / "started").exists, "the cell to start")
         relay.cut()
@@ -141,7 +140,7 @@ def test_settings_apply_and_their_faults_are_results(account):
 
 
 def test_calls_that_overlap_are_one_reply_and_a_long_result_is_paged(account):
-    notebook = Notebook(account.workspace).write(waiting_for("go"), "b")
+    notebook = Notebook(account.workspace).write(wait_for_file("go"), "b")
     with over_stdio(account) as client:
         client.call(notebook.state())
         notebook.change(lambda cells: cells[1].update(source="theirs"))
@@ -162,10 +161,9 @@ def test_calls_that_overlap_are_one_reply_and_a_long_result_is_paged(account):
 def test_a_server_without_our_extension_is_used_through_its_own_api(account, launch):
     account.configure_jupyter("c.ServerApp.jpserver_extensions = {'langstage_jupyter': False}")
     lab, notebook = launch(plain=True), Notebook(account.workspace).write("6 * 7")
-    named = {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
     assert lab.get("langstage-jupyter/health").status_code == 404
 
-    with over_stdio(account, env=named) as client:
+    with over_stdio(account, env=lab.settings) as client:
         assert client.text(notebook.execute(0)).endswith("42")
 
     assert [session["path"] for session in lab.sessions()] == [notebook.path]

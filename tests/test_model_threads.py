@@ -45,11 +45,9 @@ class Thread:
 def keyed_lab(tmp_path_factory, model_server):
     """It has every format's key, and takes its model from `.env`."""
     env = {name: value for one in FORMATS for name, value in model_server.environment(one).items()}
-    lab = Lab(Account(tmp_path_factory.mktemp("lab"), env | {"LANGSTAGE_MODEL_NAME": None}))
-    try:
+    account = Account(tmp_path_factory.mktemp("lab"), env | {"LANGSTAGE_MODEL_NAME": None})
+    with Lab(account) as lab:
         yield lab.wait_until_serving()
-    finally:
-        lab.stop()
 
 
 @pytest.fixture

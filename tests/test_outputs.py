@@ -4,9 +4,11 @@ import json
 import random
 
 import nbclient
+import pytest
 
+from support.account import Account
 from support.kernels import run_cells, wait_for_file
-from support.notebooks import outcome
+from support.notebooks import Notebook, outcome
 from support.routes import assert_succeeded
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="  # noqa: E501
@@ -65,17 +67,21 @@ def random_cell(choose):
     return "\n".join([*(line() for _ in range(choose.randrange(1, 8))), ending])
 
 
-def test_random_cells_give_nbclients_outputs(route, notebook):
+@pytest.fixture(scope="module")
+def run_by_nbclient(tmp_path_factory):
+    """A notebook of random cells."""
+    account = Account(tmp_path_factory.mktemp("nbclient"), {})
     choose = random.Random(5)
     imports = "import sys\nfrom IPython.display import clear_output, update_display"
-    notebook.write(imports, *(random_cell(choose) for _ in range(60)))
-    expected = notebook.load()
-    client = nbclient.NotebookClient(expected, allow_errors=True)
-    client.execute(env=route.account.environment())
+    notebook = Notebook(account.workspace).write(imports, *(random_cell(choose) for _ in range(60)))
+    client = nbclient.NotebookClient(notebook.load(), allow_errors=True)
+    return client.execute(env=account.environment())
 
-    route.run(*map(notebook.execute, range(61)))
 
-    assert outcome(notebook.load()) == outcome(expected)
+def test_random_cells_give_nbclients_outputs(route, run_by_nbclient):
+    notebook, _ = run_cells(route, *(cell.source for cell in run_by_nbclient.cells))
+
+    assert outcome(notebook.load()) == outcome(run_by_nbclient)
 
 
 def test_floods_are_saved_whole_and_told_in_brief(route):

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from support.events import StoredThread, of_type
-from support.kernels import run_cells
+from support.kernels import run_cells, saving_after
 from support.notebooks import FIXTURES, Notebook
 from support.relay import Relay
 from support.routes import LocalRoute, ServerRoute, assert_succeeded, failed
@@ -43,13 +43,6 @@ def after(os_path, **_):
 c.ContentsManager.pre_save_hook = before
 c.ContentsManager.post_save_hook = after
 """
-
-AS_THE_USER = """\
-import nbformat
-saved = nbformat.read('analysis.ipynb', 4)
-{}
-nbformat.write(saved, 'analysis.ipynb')
-print('ours')"""
 
 
 def test_what_save_hooks_do_is_told(launch, account, model):
@@ -118,13 +111,14 @@ def test_a_write_that_the_disk_cuts_short_is_named_and_the_file_kept(route, note
 
 
 def test_a_cell_that_is_rerun_deleted_or_renamed_during_its_run(route):
-    rerun = "saved.cells[0].update(execution_count=77, outputs=[nbformat.v4.new_output('stream', text='theirs')])"  # noqa: E501
+    theirs = nbformat.v4.new_output("stream", text="theirs")
+    rerun = f"cells[0].update(execution_count=77, outputs=[{theirs}])"
     rename = "import os\nos.mkdir('done')\nos.rename('analysis.ipynb', 'done/final.ipynb')\n'ours'"
     notebook = Notebook(route.root).write(
-        AS_THE_USER.format(rerun),
+        saving_after(rerun) + "print('ours')",
         rename,
         "'saved' in dir()",
-        AS_THE_USER.format("saved.cells.pop()"),
+        saving_after("cells.pop()") + "print('ours')",
     )
 
     results = route.run(*map(notebook.execute, [0, 3, 1, 2]))

@@ -3,12 +3,10 @@
 import http.client
 import json
 import re
-import site
 import socket
 import subprocess
 import sys
 import tempfile
-import venv
 from pathlib import Path
 
 import psutil
@@ -18,6 +16,7 @@ import websocket
 from jupyter_server.auth import passwd
 
 from support.account import Account
+from support.environments import layer_over_ours
 from support.lab import free_port, is_alive, reply_in
 from support.model import Hold
 from support.notebooks import ENDLESS_CELL, Notebook
@@ -233,11 +232,7 @@ def test_the_engine_ends_when_the_server_is_killed(launch):
 def test_a_missing_engine_is_reported_until_it_is_installed(launch, account, model, tmp_path):
     """The second environment sees this one's packages and Jupyter files, but not its commands."""
     other = tmp_path / "other"
-    venv.create(other, symlinks=True)
-    [packages] = other.glob("lib/*/site-packages")
-    (packages / "outer.pth").write_text(
-        f"import site; site.addsitedir({site.getsitepackages()[0]!r})"
-    )
+    layer_over_ours(other)
     for folder in ["etc", "share"]:
         (other / folder).symlink_to(f"{sys.prefix}/{folder}")
     lab = launch(plain=True, account=Account(other, model.environment(), other / "bin"))

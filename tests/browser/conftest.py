@@ -4,6 +4,7 @@ import pytest
 
 from support.notebooks import Notebook
 from support.screen import Agent, Screen
+from support.sidebar import Sidebar
 from support.waiting import PATIENCE
 
 
@@ -20,9 +21,10 @@ def agent(model, lab):
 
 @pytest.fixture(scope="session")
 def profile(browser):
-    """Its pages share a cache, so JupyterLab's scripts are fetched and compiled only once."""
+    """Its pages share a cache, and a window, which takes Chromium a second to make."""
     with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
         context.set_default_timeout(1000 * PATIENCE)
+        context.new_page()
         yield context
 
 
@@ -39,7 +41,6 @@ def page(profile):
     for page in set(profile.pages) - earlier:
         page.close()
     profile.remove_listener("weberror", note)
-    profile.clear_permissions()
     assert ours_among(stacks) == []
 
 
@@ -47,20 +48,34 @@ def ours_among(stacks):
     return [stack for stack in stacks if "extensions/langstage-jupyter/" in stack]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def loaded_screen(profile, shared_lab):
-    """Loading JupyterLab takes longer than most tests, so those of one file share a page."""
+    """Loading JupyterLab takes longer than most tests, so they share a page."""
     with profile.new_page() as page:
         yield Screen(page, shared_lab)
 
 
 @pytest.fixture
-def screen(loaded_screen, lab):
-    """A page with no document open."""
+def screen(loaded_screen, lab, request):
+    """A page with no document open. After a test that has failed, it is loaded afresh."""
+    failures = request.session.testsfailed
     yield loaded_screen
-    loaded_screen.clear()
+    if request.session.testsfailed > failures:
+        loaded_screen.unload()
+    else:
+        loaded_screen.clear()
     errors, loaded_screen.errors = loaded_screen.errors, []
     assert ours_among(errors) == []
+
+
+@pytest.fixture
+def sidebar(screen):
+    """The screen's chat, in a new thread."""
+    screen.visit().command("langstage:new-thread")
+    sidebar = Sidebar(screen.page).open()
+    sidebar.wait_idle()
+    sidebar.input.fill("")
+    return sidebar
 
 
 @pytest.fixture

@@ -46,8 +46,8 @@ graph = chain(ask, name="Forgetful", checkpointer=InMemorySaver())
 def loaded_sidebar(tmp_path_factory, model_server, browser):
     """Loading JupyterLab and deepagents takes longer than a test, so the tests share both."""
     account = Account(tmp_path_factory.mktemp("approvals"), model_server.environment())
-    write_agent(account.workspace, ANALYST)
-    lab = Lab(account, "-a", SPEC, env={"LANGSTAGE_DEBUG": "1"})
+    choose_agent(account.workspace, ANALYST)
+    lab = Lab(account, env={"LANGSTAGE_DEBUG": "1"})
     try:
         with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
             context.set_default_timeout(1000 * PATIENCE)
@@ -73,8 +73,13 @@ def sidebar(loaded_sidebar, root, model):
     return sidebar
 
 
-def swap_agent(sidebar, root, source):
+def choose_agent(root, source, spec=SPEC):
     write_agent(root, source)
+    (root / "langstage.toml").write_text(f'agent.spec = "{spec}"')
+
+
+def swap_agent(sidebar, root, source="", spec=SPEC):
+    choose_agent(root, source, spec)
     sidebar.button("Reload agent").click()
 
 
@@ -267,9 +272,11 @@ def test_the_light_and_the_chat_follow_a_graph_that_breaks_and_forgets(sidebar, 
     expect(cards(sidebar)).to_have_count(0)
 
 
-def test_the_tool_demos_question_is_answered_from_the_keyboard(launch, page):
-    sidebar = Sidebar(page).visit(launch("-a", "langstage_core.demo.tools:graph"))
+def test_the_tool_demos_question_is_answered_from_the_keyboard(loaded_sidebar):
+    sidebar, root = loaded_sidebar
+    swap_agent(sidebar, root, spec="langstage_core.demo.tools:graph")
     expect(title(sidebar)).to_have_text("Tool Demo Agent")
+    sidebar.clear()
     sidebar.ask("ask me")
     expect(cards(sidebar).get_by_role("button")).to_have_text(["Approve", "Respond"])
     expect(sidebar.panel.get_by_role("status").last).to_have_text(
@@ -278,7 +285,7 @@ def test_the_tool_demos_question_is_answered_from_the_keyboard(launch, page):
 
     sidebar.log.focus()
     for key in ["Tab", "Tab", "Enter", *"Kim", "Enter"]:
-        page.keyboard.press(key)
+        sidebar.page.keyboard.press(key)
 
     expect(sidebar.replies).to_contain_text("Kim")
     expect(verdicts(sidebar)).to_have_text(["Answered What is your name?"])

@@ -3,11 +3,10 @@
 from nbformat.v4 import new_code_cell, new_output
 from playwright.sync_api import expect
 
+from support.kernels import wait_for_file
 from support.model import Hold, call
 from support.notebooks import Notebook
 from support.routes import failed
-from support.screen import waiting_for
-from support.sidebar import Sidebar
 from support.waiting import wait_until
 
 MANY_CELLS = [f"x{index} = {index}" for index in range(60)]
@@ -31,7 +30,7 @@ def test_an_edit_of_the_users_cell_keeps_cursor_and_selection(notebook, screen, 
 
 def test_a_move_keeps_outputs_trust_cursor_view_and_a_run(lab, model, notebook, screen, agent):
     html = new_output("display_data", {"text/html": "<b>stored</b>"})
-    slow = f"print('so', flush=True)\n{waiting_for('go')}print('far')"
+    slow = f"print('so', flush=True)\n{wait_for_file('go')}print('far')"
     sources = ["stored", TALL, "typed", slow, *MANY_CELLS[:20]]
     screen.visit(notebook.write(new_code_cell("stored", outputs=[html]), *sources[1:]))
     screen.type(2, "")
@@ -95,11 +94,9 @@ def test_the_view_keeps_still_while_the_user_types(notebook, screen, agent):
     assert screen.sources[32] == "x30 = 300"
 
 
-def test_the_view_follows_the_agent_until_the_user_scrolls(lab, model, notebook, screen):
+def test_the_view_follows_the_agent_until_the_user_scrolls(lab, model, notebook, screen, sidebar):
     screen.visit(notebook.write(*MANY_CELLS))
-    sidebar = Sidebar(screen.page).open()
-    sidebar.clear()
-    code = f"print('line\\n' * 80)\ndisplay('so far')\n{waiting_for('go')}display('the end')"
+    code = f"print('line\\n' * 80)\ndisplay('so far')\n{wait_for_file('go')}display('the end')"
     model.script([notebook.insert_code(code), notebook.execute()], "Done.")
     sidebar.send("Go ahead.")
     expect(screen.outputs.filter(has_text="so far")).to_be_in_viewport()
@@ -119,10 +116,8 @@ def test_the_view_follows_the_agent_until_the_user_scrolls(lab, model, notebook,
 
 
 def test_a_new_notebook_opens_on_the_agents_kernel_and_leaves_the_focus(
-    lab, model, notebook, screen
+    lab, model, notebook, screen, sidebar
 ):
-    sidebar = Sidebar(screen.visit().page).open()
-    sidebar.clear()
     hold = Hold()
     cells = [notebook.insert_markdown("# Title"), notebook.insert_code("x = 6 * 7")]
     model.script([notebook.create()], [hold, *cells, notebook.execute()], "Done.")

@@ -1,48 +1,45 @@
 """The open notebook on the oldest JupyterLab that we support, and under jupyter-collaboration."""
 
-import importlib.util
 import shutil
 import subprocess
 import sys
-import sysconfig
-import venv
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from support.account import Account
+from support.environments import layer_over_ours
+from support.kernels import wait_for_file
 from support.notebooks import wait_until_saved
 from support.routes import assert_succeeded
-from support.screen import Agent, Screen, waiting_for
+from support.screen import Agent, Screen
 from support.sidebar import Sidebar
 from support.story import ANSWER, QUESTION, Story
 
 OLDEST = ["jupyterlab==4.0.0", "jupyter-server==2.11.2"]
 COLLABORATION = ["jupyterlab<5", "jupyter-collaboration"]
+APPLICATION = "share/jupyter/lab"
+EXTENSION = "share/jupyter/labextensions/langstage-jupyter"
 
 pytestmark = pytest.mark.timeout(600)
 
 
 @pytest.fixture
 def launch_beside(tmp_path, model, launch):
-    """Starts a copy of the product under test in a new environment that has these packages."""
+    """Starts the product under test in an environment that adds these packages to ours."""
 
     def start(requirements):
         prefix = tmp_path / "venv"
-        venv.create(prefix, symlinks=True)
-        pip = [sys.executable, "-m", "pip", "--python", prefix / "bin/python"]
-        subprocess.run([*pip, "install", "--quiet", "--no-compile", *requirements], check=True)
-        package = Path(importlib.util.find_spec("langstage_jupyter").origin).parent
-        packages = Path(sysconfig.get_path("purelib", vars={"base": prefix}))
-        shutil.copytree(package, packages / package.name)
-        extension = "share/jupyter/labextensions/langstage-jupyter"
-        shutil.copytree(Path(sys.prefix, extension), prefix / extension)
-        for file in [
-            "bin/langstage-jupyter",
-            "etc/jupyter/jupyter_server_config.d/langstage_jupyter.json",
-        ]:
-            shutil.copy(Path(sys.prefix, file), prefix / file)
+        layer_over_ours(prefix)
+        for folder in ["etc/jupyter", "share/jupyter/kernels", EXTENSION]:
+            shutil.copytree(Path(sys.prefix, folder), prefix / folder)
+        shutil.copy(Path(sys.prefix, "bin/langstage-jupyter"), prefix / "bin")
+        pip = [sys.executable, "-m", "pip", "--python", prefix / "bin/python", "install"]
+        options = ["--quiet", "--no-compile", "--no-warn-conflicts"]
+        subprocess.run([*pip, *options, *requirements], check=True)
+        if not (prefix / APPLICATION).exists():
+            (prefix / APPLICATION).symlink_to(Path(sys.prefix, APPLICATION))
         return launch(account=Account(tmp_path / "user", model.environment(), prefix / "bin"))
 
     return start
@@ -65,7 +62,7 @@ def tell_the_story(lab, model, screen):
 def type_during_a_run(lab, model, notebook, screen):
     agent = Agent(model, lab)
     screen.type(1, " # before")
-    code = f"print('one')\n{waiting_for('go')}print('two')"
+    code = f"print('one')\n{wait_for_file('go')}print('two')"
     agent.start(notebook.insert_code(code, cell_index=1), notebook.execute(1))
     expect(screen.outputs.first).to_have_text("one")
     expect(screen.prompts.first).to_have_text("[*]:")

@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from support.kernels import wait_for_file
 from support.model import Hold
 from support.notebooks import Notebook
 from support.routes import assert_succeeded, failed
-from support.screen import waiting_for
 from support.waiting import wait_until
 
 
@@ -34,7 +34,7 @@ def test_of_two_pages_the_dirty_or_last_focused_one_is_used(notebook, screen, ot
     assert (screen.sources, other_screen.sources) == (["a", "b2"], ["a1", "b", "c"])
 
     # A page that is left has no say any more.
-    other_screen.page.goto("about:blank")
+    other_screen.unload()
     agent.do(notebook.state(), notebook.insert_code("d"))
     assert screen.sources == ["a", "b2", "d"]
     screen.expect_no_dialog()
@@ -75,7 +75,7 @@ def test_a_dropped_page_is_passed_over_only_if_it_was_clean(notebook, screen, ag
 
 def test_a_silent_clean_page_is_passed_over_until_it_answers(lab, notebook, screen, agent):
     screen.visit(notebook.write("a")).page.evaluate("link.holds = 'probe'")
-    code = f"print('one', flush=True)\nopen('started', 'w').close()\n{waiting_for('go')}"
+    code = f"print('one', flush=True)\nopen('started', 'w').close()\n{wait_for_file('go')}"
 
     agent.start(notebook.insert_code(code), notebook.execute())
     wait_until((lab.root / "started").exists, "the cell to start")
@@ -126,7 +126,7 @@ def test_a_tab_closed_in_the_middle_of_an_edit_leaves_it_to_the_server(notebook,
 
 
 def test_a_run_survives_its_tab_closing_and_opening(lab, notebook, screen, agent):
-    code = f"print('one')\n{waiting_for('1')}print('two')\n{waiting_for('2')}print('three')"
+    code = f"print('one')\n{wait_for_file('1')}print('two')\n{wait_for_file('2')}print('three')"
     screen.visit(notebook.write(code))
     agent.start(notebook.execute(0))
     expect(screen.outputs).to_have_text(["one"])
@@ -144,7 +144,7 @@ def test_a_run_survives_its_tab_closing_and_opening(lab, notebook, screen, agent
 
 
 def test_a_run_is_not_left_at_a_star_by_a_lost_connection(lab, notebook, screen, agent):
-    screen.visit(notebook.write(f"print('one')\n{waiting_for('go')}print('two')"))
+    screen.visit(notebook.write(f"print('one')\n{wait_for_file('go')}print('two')"))
     agent.start(notebook.execute(0))
     expect(screen.outputs).to_have_text(["one"])
 
@@ -163,7 +163,7 @@ def test_a_run_is_not_left_at_a_star_by_a_lost_connection(lab, notebook, screen,
 
 
 def test_a_run_that_ends_in_another_page_ends_in_both(lab, notebook, screen, other_screen, agent):
-    screen.visit(notebook.write(f"print('one')\n{waiting_for('go')}print('two')"))
+    screen.visit(notebook.write(f"print('one')\n{wait_for_file('go')}print('two')"))
     agent.start(notebook.execute(0))
     expect(screen.outputs).to_have_text(["one"])
     other_screen.visit().open(notebook)

@@ -5,11 +5,11 @@ import re
 from nbformat.v4 import new_code_cell, new_output
 from playwright.sync_api import expect
 
+from support.kernels import wait_for_file
 from support.notebooks import Notebook
 from support.routes import assert_succeeded
-from support.screen import waiting_for
 
-TWO_PARTS = f"print('one')\n{waiting_for('go')}print('two')"
+TWO_PARTS = f"print('one')\n{wait_for_file('go')}print('two')"
 
 RICH = {
     "plot": "import matplotlib.pyplot as plt\nplt.plot([1, 3, 2]);",
@@ -37,8 +37,8 @@ def finish_run(lab, agent):
 def test_output_streams_into_the_cell_and_is_not_redrawn(lab, notebook, screen, agent):
     code = (
         "from IPython.display import HTML\ndisplay(HTML('<input id=field>'))\nprint('one')\n"
-        f"{waiting_for('1')}print('two\\n10%', end='', flush=True)\n"
-        f"{waiting_for('2')}print('\\r99%', flush=True)\n{waiting_for('3')}print('end')"
+        f"{wait_for_file('1')}print('two\\n10%', end='', flush=True)\n"
+        f"{wait_for_file('2')}print('\\r99%', flush=True)\n{wait_for_file('3')}print('end')"
     )
     screen.visit(notebook.write(code))
     agent.start(notebook.execute(0))
@@ -71,8 +71,8 @@ def test_a_flood_is_drawn_by_its_ends_and_saved_whole(notebook, screen, agent):
 def test_cleared_and_updated_outputs_are_shown_as_they_change(lab, notebook, screen, agent):
     code = (
         "from IPython.display import clear_output\nprint('old')\ndisplay('old')\n"
-        f"{waiting_for('1')}clear_output(wait=True)\nshown = display(1, display_id=True)\n"
-        f"print('below')\n{waiting_for('2')}shown.update(2)\n1 / 0"
+        f"{wait_for_file('1')}clear_output(wait=True)\nshown = display(1, display_id=True)\n"
+        f"print('below')\n{wait_for_file('2')}shown.update(2)\n1 / 0"
     )
     screen.visit(notebook.write(code))
     agent.start(notebook.execute(0))

@@ -1,17 +1,15 @@
 """The main job as a user does it: in the sidebar of a launched JupyterLab."""
 
-import pytest
 from playwright.sync_api import expect
 
-from support.model import PROVIDERS
 from support.notebooks import Notebook
 from support.sidebar import Sidebar
 from support.story import ANSWER, QUESTION, Story
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
-def test_the_sidebar_analyses_a_csv_in_a_notebook_on_screen(launch, model, page, provider):
-    lab = launch(env=model.environment(provider))
+def test_the_sidebar_analyses_a_csv_in_a_notebook_on_screen(launch, model, page):
+    """`test_live_environments.py` tells the same story with Anthropic's format."""
+    lab = launch(env=model.environment("openai"))
     story = Story(model, lab.root)
     page.goto(lab.page_url())
     sidebar = Sidebar(page).open()

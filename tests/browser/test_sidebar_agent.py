@@ -62,10 +62,8 @@ def test_a_first_run_leads_from_a_key_to_a_turn_that_asks_first(launch, account,
     assert API_KEY not in stored.read_text()
 
 
-def test_a_long_task_shows_its_plan_waits_and_cost_and_goes_on(notebook, screen, model):
+def test_a_long_task_shows_its_plan_waits_and_cost_and_goes_on(notebook, screen, sidebar, model):
     screen.visit(notebook.write("sales = [120, 80]", "print(len(sales))"))
-    sidebar = Sidebar(screen.page).open()
-    sidebar.clear()
     hold = Hold()
     model.script(
         [plan("in_progress", "pending"), call("execute_cells", notebook_path=notebook.path)],

@@ -5,7 +5,6 @@ import json
 from playwright.sync_api import expect
 
 from support.notebooks import Notebook
-from support.sidebar import Sidebar
 
 PASTE_IMAGE = """async (input, width) => {
     const canvas = new OffscreenCanvas(width, 100);
@@ -21,11 +20,12 @@ def last_message(model):
     return model.requests[-1].said_by("user")[-1]
 
 
-def test_chips_show_what_is_sent_and_can_be_removed(lab, model, page):
-    Notebook(lab.root, "study/fit.ipynb").write("alpha = 1", "beta = 2")
+def test_chips_show_what_is_sent_and_can_be_removed(lab, model, screen, sidebar):
+    notebook = Notebook(lab.root, "study/fit.ipynb").write("alpha = 1", "beta = 2")
     (lab.root / "study/tools.py").write_text("one\ntwo\nthree\n")
     model.script("1", "2", "3")
-    sidebar = Sidebar(page).visit(lab, "study/fit.ipynb")
+    screen.command("filebrowser:go-to-path", path="study")
+    page = screen.visit(notebook).page
     page.locator(".jp-Cell .cm-content").nth(1).click()
     page.keyboard.press("Shift+Home")
     expect(sidebar.chips).to_have_text(["study", "fit.ipynb", "Cell 2", "Selection"])
@@ -53,12 +53,12 @@ def test_chips_show_what_is_sent_and_can_be_removed(lab, model, page):
     assert sent.value.post_data_json["selection_metadata"] == "lines_2-3"
 
 
-def test_files_and_cells_are_mentioned_and_images_pasted(lab, model, page):
-    Notebook(lab.root).write("alpha = 1", "beta = 2")
+def test_files_and_cells_are_mentioned_and_images_pasted(lab, model, screen, sidebar):
+    notebook = Notebook(lab.root).write("alpha = 1", "beta = 2")
     (lab.root / "data/raw").mkdir(parents=True)
     (lab.root / "data/raw/sales 2024.csv").write_text("a,b\n")
     model.script("Seen.")
-    sidebar = Sidebar(page).visit(lab, "analysis.ipynb")
+    page = screen.visit(notebook).page
     options = sidebar.options
 
     sidebar.input.press_sequentially("Load @sal")
@@ -84,10 +84,10 @@ def test_files_and_cells_are_mentioned_and_images_pasted(lab, model, page):
     expect(sidebar.log.get_by_alt_text("Attached image")).to_have_js_property("naturalWidth", 1568)
 
 
-def test_fix_and_explain_ask_about_the_cell_on_screen(lab, model, page):
+def test_fix_and_explain_ask_about_the_cell_on_screen(lab, model, screen, sidebar):
     notebook = Notebook(lab.root).write("print('ear' + 'ly')\n'la' + 'te'", "{}['to' + 'tal']")
     model.script("1", "2", "3", [notebook.modify(1, "0"), notebook.execute(1)], "Fixed.")
-    sidebar = Sidebar(page).visit(lab, notebook.path)
+    page = screen.visit(notebook).page
     cells = page.locator(".jp-Notebook .jp-Cell")
     fix = cells.get_by_role("button", name="Fix", exact=True)
     page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 from support.model import ApiError
 from support.notebooks import Notebook
-from support.sidebar import Sidebar
 
 # The addresses are relative, so a request would go to the test's own server.
 TAG = "<img src=leak onerror=ran=1>"
@@ -16,7 +15,7 @@ MARKUP = f"{TAG}<script>ran=1</script>[a](javascript:ran=1)![b](leak)"
 REORDERING = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 
 
-def test_hostile_text_is_shown_as_it_is_and_does_nothing(lab, model, page):
+def test_hostile_text_is_shown_as_it_is_and_does_nothing(lab, model, screen, sidebar):
     notebook = Notebook(lab.root, f"{TAG}.ipynb").write(f"# {MARKUP}")
     code = f"print('\\x1b[31m{MARKUP}')\nraise ValueError('{MARKUP}')\n# \x1b[8m"
     model.script(
@@ -24,9 +23,9 @@ def test_hostile_text_is_shown_as_it_is_and_does_nothing(lab, model, page):
         f"`{MARKUP}`\n```\nx = 1 # \u202e\n```",
         ApiError(400, "invalid_request_error", MARKUP),
     )
-    fetched = []
-    page.on("request", lambda request: fetched.append(request.url))
-    sidebar = Sidebar(page).visit(lab, notebook.path)
+    page, fetched = screen.page, []
+    page.route("**/leak", lambda route: fetched.append(route.request.url))
+    screen.visit(notebook)
 
     expect(sidebar.chips.first).to_have_text(notebook.path)
     sidebar.input.press_sequentially("@onerror")
@@ -60,4 +59,4 @@ def test_hostile_text_is_shown_as_it_is_and_does_nothing(lab, model, page):
     expect(sidebar.panel.locator(".ls-thread-title").first).to_contain_text(TAG)
     expect(active).to_have_count(0)
     assert page.evaluate("window.ran") is None
-    assert [url for url in fetched if url.endswith("/leak")] == []
+    assert fetched == []

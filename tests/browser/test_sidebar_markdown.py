@@ -5,7 +5,6 @@ import base64
 from playwright.sync_api import expect
 
 from support.notebooks import Notebook
-from support.sidebar import Sidebar
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -45,13 +44,13 @@ flowchart LR
 The end."""
 
 
-def test_replies_look_like_the_notebook_and_their_code_can_be_used(lab, model, page):
-    Notebook(lab.root).write("first", "last")
+def test_replies_look_like_the_notebook_and_their_code_can_be_used(lab, model, screen, sidebar):
+    notebook = Notebook(lab.root).write("first", "last")
     (lab.root / "plot.png").write_bytes(PIXEL)
     (lab.root / "notes.txt").write_text("Some notes")
     model.script(RICH)
+    page = screen.visit(notebook).page
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    sidebar = Sidebar(page).visit(lab, "analysis.ipynb")
 
     sidebar.ask("show me")
 
@@ -78,9 +77,9 @@ def test_replies_look_like_the_notebook_and_their_code_can_be_used(lab, model, p
     expect(page.locator(".jp-FileEditor .cm-content")).to_have_text("Some notes")
 
 
-def test_a_reply_runs_nothing_and_fetches_nothing_unasked(lab, model, page):
+def test_a_reply_runs_nothing_and_fetches_nothing_unasked(lab, model, sidebar):
     elsewhere = f"{lab.url}elsewhere"
-    fetched = []
+    page, fetched = sidebar.page, []
 
     def serve(route):
         fetched.append(route.request.url)
@@ -88,7 +87,6 @@ def test_a_reply_runs_nothing_and_fetches_nothing_unasked(lab, model, page):
 
     page.route(f"{elsewhere}/**", serve)
     model.script(UNTRUSTED.replace("URL", elsewhere))
-    sidebar = Sidebar(page).visit(lab)
 
     sidebar.ask("summarise that page")
 

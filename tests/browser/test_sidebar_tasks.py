@@ -4,20 +4,19 @@ from playwright.sync_api import expect
 
 from support.model import Hold
 from support.notebooks import Notebook
-from support.sidebar import Sidebar
 
 
-def test_a_background_task_calls_for_review_and_tells_when_it_is_done(lab, model, page):
+def test_a_background_task_calls_for_review_and_tells_when_it_is_done(lab, model, screen, sidebar):
     notebook = Notebook(lab.root).write("x = 1")
     hold = Hold()
     model.script(notebook.modify(0, "x = 2"), [hold, "Changed."])
-    sidebar = Sidebar(page).visit(lab, "analysis.ipynb")
+    page = screen.visit(notebook).page
     toasts = page.locator(".Toastify__toast")
     tasks = sidebar.button("Background tasks")
     sidebar.mode.select_option("ask")
     sidebar.input.fill("Double <b>it</b> *now*")
     sidebar.button("Run in background").click()
-    # The browser's other pages would remember the mode.
+    # The browser would remember the mode for later tests.
     sidebar.mode.select_option("auto")
     sidebar.input.fill("My own draft")
 

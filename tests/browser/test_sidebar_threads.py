@@ -41,9 +41,9 @@ def test_a_reload_keeps_the_stream_and_what_is_unsent_and_a_restart_the_thread(l
     expect(sidebar.replies).to_have_text(["Before and after.", "Once."])
 
 
-def test_threads_are_listed_renamed_exported_and_deleted(lab, model, page):
+def test_threads_are_listed_renamed_exported_and_deleted(lab, model, sidebar):
     model.script("About **pears**.", "About plums.")
-    sidebar = Sidebar(page).visit(lab)
+    page = sidebar.page
     sidebar.ask("fruit: pears")
     sidebar.clear()
     expect(sidebar.messages).to_have_count(0)
@@ -85,12 +85,11 @@ def test_threads_are_listed_renamed_exported_and_deleted(lab, model, page):
     expect(sidebar.replies).to_have_text(["Anew."])
 
 
-def test_a_long_thread_opens_at_its_end_and_streams_without_moving_a_reader(lab, model, page):
+def test_a_long_thread_opens_at_its_end_and_streams_without_moving_a_reader(lab, model, sidebar):
     hold = Hold()
     model.script(*[f"reply {n}" for n in range(45)], ["Start\n\n", hold, "More\n\n" * 40, "End"])
     for n in range(45):
         lab.chat(f"message {n}", thread_id="long")
-    sidebar = Sidebar(page).visit(lab)
     sidebar.button("Threads").click()
     sidebar.panel.get_by_title("message 0").click()
 

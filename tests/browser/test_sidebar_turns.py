@@ -20,7 +20,7 @@ display(Image(base64.b64decode(
 )))"""
 
 
-def test_a_turn_shows_its_parts_in_order_and_each_step_opens(lab, model, page):
+def test_a_turn_shows_its_parts_in_order_and_each_step_opens(lab, model, screen, sidebar):
     notebook = Notebook(lab.root).write(SLOW_PLOT, "a = 1\n1 / 0")
     hold = Hold()
     model.script(
@@ -28,10 +28,8 @@ def test_a_turn_shows_its_parts_in_order_and_each_step_opens(lab, model, page):
         ["Now a repair.", notebook.modify(1, "a = 1\n1 / a")],
         "All done.",
     )
-    sidebar = Sidebar(page).visit(lab)
+    page = sidebar.page
     expect(sidebar.light).to_have_attribute("data-state", "ready")
-    expect(sidebar.panel).to_have_css("width", "364px")
-    expect(sidebar.panel).to_have_css("min-width", "250px")
 
     sidebar.send("Run <b>it</b>")
     expect(sidebar.replies).to_have_text(["First"])
@@ -78,12 +76,12 @@ def test_a_turn_shows_its_parts_in_order_and_each_step_opens(lab, model, page):
     page.evaluate("jupyterapp.commands.execute('notebook:delete-cell')")
     ran.get_by_role("button", name="Go to the cell").click()
     expect(sidebar.panel).to_contain_text("That cell is no longer in analysis.ipynb.")
+    screen.wait_until_open(notebook)
 
 
-def test_messages_queue_behind_a_turn_and_wait_for_the_user_after_stop(lab, model, page):
+def test_messages_queue_behind_a_turn_and_wait_for_the_user_after_stop(model, sidebar):
     first, third = Hold(), Hold()
     model.script(["One", first], "Two", ["Three", third], "Four")
-    sidebar = Sidebar(page).visit(lab)
 
     for message in ["one", "two", "unwanted", "three", "four"]:
         sidebar.send(message)
@@ -103,9 +101,9 @@ def test_messages_queue_behind_a_turn_and_wait_for_the_user_after_stop(lab, mode
     expect(sidebar.replies.last).to_have_text("Four")
 
 
-def test_the_keys_of_the_input(lab, model, page):
+def test_the_keys_of_the_input(model, sidebar):
     model.script(ApiError(400, "invalid_request_error", "Credit is <low>."), "Back.", "Yes.")
-    sidebar = Sidebar(page).visit(lab)
+    page = sidebar.page
 
     sidebar.ask("first")
     expect(sidebar.failures).to_contain_text("Credit is <low>.")
@@ -145,6 +143,8 @@ def test_the_light_names_the_fix_and_follows_a_crash_and_a_shutdown(launch, mode
     lab = launch(env={"ANTHROPIC_API_KEY": None})
     sidebar = Sidebar(page).visit(lab)
 
+    expect(sidebar.panel).to_have_css("width", "364px")
+    expect(sidebar.panel).to_have_css("min-width", "250px")
     expect(sidebar.light).to_have_attribute("data-state", "setup")
     expect(sidebar.light).to_have_attribute("title", re.compile("ANTHROPIC_API_KEY"))
     expect(sidebar.picker).to_contain_text("ANTHROPIC_API_KEY")

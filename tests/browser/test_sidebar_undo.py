@@ -4,10 +4,9 @@ from playwright.sync_api import expect
 
 from support.model import Hold, call
 from support.notebooks import Notebook
-from support.sidebar import Sidebar
 
 
-def test_undo_takes_back_one_change_or_a_turn_and_says_what_it_kept(lab, model, page):
+def test_undo_takes_back_one_change_or_a_turn_and_says_what_it_kept(lab, model, sidebar):
     notebook = Notebook(lab.root).write("a = 1", "b = 1")
     notes = lab.root / "notes.txt"
     hold = Hold()
@@ -19,7 +18,6 @@ def test_undo_takes_back_one_change_or_a_turn_and_says_what_it_kept(lab, model, 
         ],
         ["Edited.", hold],
     )
-    sidebar = Sidebar(page).visit(lab)
     sidebar.send("edit")
     expect(sidebar.replies).to_have_text(["Edited."])
     sidebar.step("cell 1").locator(".ls-disclosure").click()
@@ -38,7 +36,7 @@ def test_undo_takes_back_one_change_or_a_turn_and_says_what_it_kept(lab, model, 
     assert notes.read_text() == "the user's"
 
     notes.write_text("the agent's")
-    page.reload()
+    sidebar.page.reload()
     sidebar.open().run_command("Undo the Agent's Last Edits")
     expect(sidebar.log).to_contain_text("Undid 3 changes. Kernel")
     expect(sidebar.button("Undo this turn")).to_have_count(0)

@@ -43,15 +43,16 @@ def test_the_users_edits_and_runs_mark_cells_and_one_click_mends_them(screen, no
 
     agent.do(notebook.delete(2))
     expect_stale(screen, 2)
-    screen.page.goto("about:blank")
+    screen.unload()
     screen.visit(notebook)
     why = "This cell uses `c` from deleted code, and no cell above defines it."
     expect(badges).to_have_attribute("title", why)
 
 
-def test_the_sidebar_shows_receipts_and_checks_that_a_notebook_reproduces(screen, notebook, model):
+def test_the_sidebar_shows_receipts_and_checks_that_a_notebook_reproduces(
+    screen, sidebar, notebook, model
+):
     screen.visit(notebook.write("import os, pandas as pd", "os.getpid()"))
-    sidebar = Sidebar(screen.page).open()
     frame = notebook.insert_code("df = pd.DataFrame({'<b>': [1, None]}); df", execute=True)
     model.script([notebook.use("execute_cells"), frame], "Done.")
     sidebar.ask("Go.")

@@ -3,12 +3,12 @@
 from playwright.sync_api import expect
 
 from support.mcp_clients import over_http, over_stdio
-from support.sidebar import Sidebar
 
 
-def test_its_edits_land_in_the_tab_and_show_in_the_sidebar_with_undo(screen, notebook, lab, model):
+def test_its_edits_land_in_the_tab_and_show_in_the_sidebar_with_undo(
+    screen, sidebar, notebook, lab, model
+):
     screen.visit(notebook.write("a = 20"))
-    sidebar = Sidebar(screen.page).open()
     screen.type(0, " + 1")
     screen.run(0)
     expect(screen.prompts).to_have_text(["[1]:"])

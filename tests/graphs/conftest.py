@@ -8,11 +8,9 @@ from support.lab import Lab
 @pytest.fixture(scope="session")
 def shared_lab(tmp_path_factory, model_server):
     """Here `lab` runs the `agent.py` of its root, once a test has loaded one."""
-    lab = Lab(Account(tmp_path_factory.mktemp("graphs"), model_server.environment()), "-a", SPEC)
-    try:
+    account = Account(tmp_path_factory.mktemp("graphs"), model_server.environment())
+    with Lab(account, "-a", SPEC) as lab:
         yield lab.wait_until_serving()
-    finally:
-        lab.stop()
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from support.account import Account
 from support.events import of_type, stored_events
 from support.graphs import Thread, interrupt_in, reload, write_agent
-from support.lab import Lab, free_port, reply_in
+from support.lab import QUICK_IMPORTS, Lab, free_port, reply_in
 from support.langgraph_dev import KEY, langgraph_dev
 from support.model import Hold, Thinking
 from support.notebooks import ENDLESS_CELL, Notebook
@@ -35,10 +35,10 @@ def site(tmp_path_factory, model_server):
         relay = stack.enter_context(Relay(SimpleNamespace(port=port, token=KEY)))
         url = f"http://127.0.0.1:{relay.server_address[1]}"
         lab = Lab(user, "-a", f"{url}:my-analyst", env={"LANGSMITH_API_KEY": KEY})
-        stack.callback(lab.stop)
-        lab.wait_until_serving()
-        named = {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
-        server = stack.enter_context(langgraph_dev(host, port, graphs, env=named))
+        stack.enter_context(lab).wait_until_serving()
+        server = stack.enter_context(
+            langgraph_dev(host, port, graphs, env=lab.settings | QUICK_IMPORTS)
+        )
         assert reload(lab)["agent_name"] == "my-analyst"
         yield SimpleNamespace(
             lab=lab,

@@ -1,13 +1,16 @@
 """Notebooks from public repositories. Their licences keep them outside this one."""
 
+import functools
 import json
 import shutil
+import tempfile
 from pathlib import Path
 
 import nbclient
 import nbformat
 import pytest
 
+from support.account import Account
 from support.notebooks import outcome
 from support.preservation import assert_takes_one_cell_edits
 from support.routes import assert_succeeded
@@ -28,11 +31,8 @@ def test_a_wild_notebook_takes_an_edit_and_keeps_the_rest(route, notebook, file)
 
 
 @pytest.mark.parametrize("file", RUNNABLE, ids=lambda file: file.stem)
-def test_a_runnable_notebook_gives_nbclients_outputs(route, notebook, file, tmp_path):
-    """nbclient runs here and now, as plots and tables vary with the libraries' versions."""
-    expected = nbformat.read(file, 4)
-    client = nbclient.NotebookClient(expected, kernel_name="python3")
-    client.execute(cwd=tmp_path, env=route.account.environment())
+def test_a_runnable_notebook_gives_nbclients_outputs(route, notebook, file):
+    expected = run_by_nbclient(file)
     shutil.copyfile(file, notebook.file)
     notebook.change(forget_outputs)
     code = [index for index, cell in enumerate(expected.cells) if is_runnable(cell)]
@@ -40,6 +40,15 @@ def test_a_runnable_notebook_gives_nbclients_outputs(route, notebook, file, tmp_
     assert_succeeded(route.run(*map(notebook.execute, code)))
 
     assert outcome(notebook.load()) == outcome(expected)
+
+
+@functools.cache
+def run_by_nbclient(file):
+    """It runs here and now, as plots and tables vary with the libraries' versions."""
+    client = nbclient.NotebookClient(nbformat.read(file, 4), kernel_name="python3")
+    with tempfile.TemporaryDirectory() as folder:
+        account = Account(Path(folder), {})
+        return client.execute(cwd=account.workspace, env=account.environment())
 
 
 def is_runnable(cell):

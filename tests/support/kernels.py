@@ -56,6 +56,15 @@ def run_as_user(channels, code):
     receive(channels, "stream", send_as_user(channels, code))
 
 
+def saving_after(edit):
+    """Code that saves its own notebook as a user would, once `edit` has changed `cells`."""
+    return (
+        "import json, pathlib\nfile = pathlib.Path('analysis.ipynb')\n"
+        f"saved = json.loads(file.read_text())\ncells = saved['cells']\n{edit}\n"
+        "file.write_text(json.dumps(saved))\n"
+    )
+
+
 def wait_for_file(name):
     """Code that goes on once the file is there."""
     return f"import os, time\nwhile not os.path.exists({name!r}): time.sleep(0.01)\n"

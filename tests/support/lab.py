@@ -15,7 +15,7 @@ import websocket
 
 from .waiting import PATIENCE, wait_until
 
-_QUICK = {"PYTHONPATH": Path(__file__).with_name("absent")}
+QUICK_IMPORTS = {"PYTHONPATH": Path(__file__).with_name("absent")}
 
 
 def free_port():
@@ -76,18 +76,23 @@ class Lab(HttpClient):
         command = (
             [account.python, "-m", "jupyterlab", "--allow-root"] if plain else [account.command]
         )
+        variables = (QUICK_IMPORTS if plain else {}) | {"JUPYTER_RUNTIME_DIR": self.runtime}
         with (self.runtime / "out").open("w") as out, (self.runtime / "err").open("w") as err:
             self.process = psutil.Popen(
                 [*command, *([] if scan else [f"--port={free_port()}"]), *args],
                 cwd=account.workspace,
-                env=account.environment(
-                    (_QUICK if plain else {}) | {"JUPYTER_RUNTIME_DIR": self.runtime, **(env or {})}
-                ),
+                env=account.environment(variables | (env or {})),
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=err,
                 start_new_session=True,
             )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
 
     def wait_until_serving(self):
         self.info = wait_until(self._announcement, "the server to start")
@@ -121,6 +126,11 @@ class Lab(HttpClient):
     @property
     def stderr(self):
         return (self.runtime / "err").read_text()
+
+    @property
+    def settings(self):
+        """The variables that have another of the product's processes use this server."""
+        return {"LANGSTAGE_JUPYTER_SERVER_URL": self.url, "LANGSTAGE_JUPYTER_TOKEN": self.token}
 
     def page_url(self, path=None):
         """Where a browser logs in to a fresh layout, with the file at `path` open."""

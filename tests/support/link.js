@@ -12,7 +12,7 @@ const link = (window.link = {
   cutsAt: null,
 
   reset() {
-    Object.assign(link, { answers: [], holds: null, held: [], cutsAt: null });
+    Object.assign(link, { answers: [], dialogs: [], holds: null, held: [], cutsAt: null });
   },
 
   cut() {

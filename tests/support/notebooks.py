@@ -1,6 +1,7 @@
 """A notebook on disk, and the tool calls that name it."""
 
 import contextlib
+import functools
 import json
 from pathlib import Path
 
@@ -52,6 +53,17 @@ def wait_until_saved(condition):
     wait_until(holds, "the notebook to be saved")
 
 
+def _validated(content):
+    assert list(nbformat.validator.iter_validate(json.loads(content))) == []
+    return nbformat.reads(content.decode(), nbformat.NO_CONVERT)
+
+
+@functools.lru_cache(maxsize=1)
+def _cells_in(content):
+    """Tests ask for one cell after another, and validating is slow."""
+    return _validated(content).cells
+
+
 class Notebook:
     def __init__(self, root, path="analysis.ipynb"):
         self.path = path
@@ -76,15 +88,14 @@ class Notebook:
         return json.loads(self.file.read_bytes())
 
     def load(self):
-        assert list(nbformat.validator.iter_validate(self.raw())) == []
-        return nbformat.read(self.file, nbformat.NO_CONVERT)
+        return _validated(self.file.read_bytes())
 
     @property
     def sources(self):
         return [joined(cell["source"]) for cell in self.raw()["cells"]]
 
     def outputs(self, index):
-        return self.load().cells[index].outputs
+        return _cells_in(self.file.read_bytes())[index].outputs
 
     def texts(self, index):
         """The plain text of each output of a cell, or an error's name."""

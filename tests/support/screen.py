@@ -12,11 +12,6 @@ from .routes import assert_succeeded
 _CONTEXT = "jupyterapp.shell.currentWidget?.context"
 
 
-def waiting_for(name: str) -> str:
-    """Code that runs until the test makes a file of this name."""
-    return f"import os, time\nwhile not os.path.exists({name!r}): time.sleep(0.01)\n"
-
-
 class Agent:
     """Makes tool calls in one thread, through the `chat` route and with no sidebar."""
 
@@ -76,13 +71,22 @@ class Screen:
 
     def clear(self) -> None:
         """Leave the page fit for another test: with no tabs, or unloaded if it is disturbed."""
-        if not self.page.evaluate("link.isCut || link.dialogs.length"):
-            self.page.evaluate("""() => {
-                [...jupyterapp.shell.widgets('main')].forEach(tab => tab.context && tab.dispose());
-                link.reset();
-            }""")
-        else:
-            self.page.goto("about:blank")
+        if self.page.evaluate("!window.jupyterapp || link.isCut") or self.dialog.count():
+            self.unload()
+            return
+        self.page.unroute_all()
+        self.page.evaluate("""async () => {
+            const { shell, commands } = jupyterapp;
+            [...shell.widgets('main')].forEach(tab => tab.context && tab.dispose());
+            shell.collapseRight();
+            await commands.execute('apputils:dismiss-notification');
+            await commands.execute('filebrowser:go-to-path', { path: '/', dontShowBrowser: true });
+            link.reset();
+        }""")
+
+    def unload(self) -> None:
+        self.page.unroute_all()
+        self.page.goto("about:blank")
 
     def open(self, notebook) -> None:
         self.command("docmanager:open", path=notebook.path)
@@ -145,7 +149,7 @@ class Screen:
         self.until("dirty => link.open[0].dirty === dirty", dirty)
 
     def expect_no_dialog(self) -> None:
-        """None has been on screen since the page loaded."""
+        """None has been on screen since the page was loaded or cleared."""
         expect(self.dialog).to_have_count(0)
         assert self.page.evaluate("link.dialogs") == []
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from .events import of_type
 from .lab import HttpClient, frames_of, free_port, is_alive
 from .waiting import PATIENCE, is_listening, wait_until
 
@@ -122,10 +123,6 @@ class Session:
 
     def close(self):
         self._response.close()
-
-
-def of_type(kind, frames):
-    return [frame for frame in frames if frame["type"] == kind]
 
 
 def text_in(frames):

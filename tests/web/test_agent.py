@@ -5,10 +5,11 @@ import re
 
 import pytest
 
+from support.events import of_type
 from support.model import ApiError, Hold, call
 from support.notebooks import Notebook
 from support.waiting import wait_until
-from support.web import of_type, text_in
+from support.web import text_in
 
 FIGURE = {"data": [{"y": [1, 2]}], "layout": {}}
 APPROVE = {"type": "approve"}

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from support.account import Account
-from support.web import Web, of_type, text_in
+from support.events import of_type
+from support.web import Web, text_in
 
 TOOL_DEMO = "langstage_core.demo.tools:graph"
 PIXEL = base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==")

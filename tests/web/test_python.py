@@ -11,11 +11,12 @@ import nbformat
 import psutil
 import pytest
 
+from support.events import of_type
 from support.graphs import SPEC, write_agent
 from support.lab import free_port
 from support.model import call
 from support.waiting import PATIENCE, is_listening, wait_until
-from support.web import Client, of_type, text_in
+from support.web import Client, text_in
 
 
 def test_the_example_of_the_manual_works(account, model):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support.web import of_type, text_in
+from support.events import of_type
+from support.web import text_in
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/python_tool"
 APPROVAL = {"decisions": [{"type": "approve"}]}

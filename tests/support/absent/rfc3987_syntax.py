@@ -1,3 +1,3 @@
-"""Hides an optional check of jsonschema's, which takes over a second of each Jupyter's start."""
+"""Hides an optional check of jsonschema's, which adds over a second to each import of it."""
 
 raise ImportError(__name__)
