@@ -1,11 +1,10 @@
 """The Rust process that serves for a `CoworkApp`."""
 
-import contextlib
 import subprocess
 from pathlib import Path
 
 from langstage_jupyter.channel import Channel, Line
-from langstage_jupyter.command import find_command
+from langstage_jupyter.command import end, find_command
 
 _BAD_VALUES = {"BadUsage", "BadSettings", "BadAgentSpec"}
 
@@ -24,8 +23,7 @@ class Engine:
         )
         assert self.process.stdin
         assert self.process.stdout
-        self._stdin = self.process.stdin
-        self.channel = Channel(self.process.stdout, self._stdin)
+        self.channel = Channel(self.process.stdout, self.process.stdin)
         self.channel.send(request)
 
     def expect(self) -> Line:
@@ -38,10 +36,4 @@ class Engine:
         return line
 
     def close(self, timeout: float = 5.0) -> None:
-        with contextlib.suppress(OSError):
-            self._stdin.close()
-        try:
-            self.process.wait(timeout)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
+        end(self.process, timeout)

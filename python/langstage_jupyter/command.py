@@ -1,6 +1,8 @@
-"""Finds the engine's binaries."""
+"""Finds the engine's binaries, and ends their processes."""
 
+import contextlib
 import shutil
+import subprocess
 import sysconfig
 
 
@@ -12,3 +14,15 @@ def find_command(name: str = "langstage-jupyter") -> str:
         if command := shutil.which(name, path=folder):
             return command
     raise FileNotFoundError(f"no {name} command in {' or '.join(folders)}")
+
+
+def end(process: "subprocess.Popen[bytes]", timeout: float = 5.0) -> int:
+    """The end of its stdin tells an engine to exit."""
+    assert process.stdin
+    with contextlib.suppress(OSError):
+        process.stdin.close()
+    try:
+        return process.wait(timeout)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        return process.wait()

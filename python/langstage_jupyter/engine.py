@@ -12,10 +12,9 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 
 from .access import ServerAccess
-from .command import find_command
+from .command import end, find_command
 
 _START_SECONDS = 30
-_STOP_SECONDS = 5
 _FIRST_RETRY_SECONDS = 0.1
 _LAST_RETRY_SECONDS = 10.0
 
@@ -51,7 +50,7 @@ class Engine:
         with self._process_lock:
             self._stopping.set()
         if self._process:
-            _end(self._process)
+            end(self._process)
 
     async def address(self) -> Address:
         """Where the engine listens, waiting for it if it is starting."""
@@ -108,16 +107,4 @@ class Engine:
                 port = json.loads(process.stdout.readline())["port"]
                 self._state.set_result(Address(port, secret))
                 process.wait()
-            return _end(process)
-
-
-def _end(process: "subprocess.Popen[bytes]") -> int:
-    """The end of its stdin tells the engine to exit."""
-    assert process.stdin
-    with contextlib.suppress(OSError):
-        process.stdin.close()
-    try:
-        return process.wait(_STOP_SECONDS)
-    except subprocess.TimeoutExpired:
-        process.kill()
-        return process.wait()
+            return end(process)

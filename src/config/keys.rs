@@ -63,7 +63,7 @@ keys! {
     MODEL_NAME "model_name" "model.name" r#""anthropic:claude-sonnet-4-6""#,
         "The built-in agent's model, as provider:model";
     MODEL_TEMPERATURE "model_temperature" "model.temperature" "0.0",
-        "From 0 to 1 for Anthropic, and to 2 for the rest. It is sent only if it is set";
+        "From 0 to 1 for Anthropic, and to 2 for the rest. Some models get it only if you set it";
     MODEL_CONTEXT_TOKENS "model_context_tokens" "model.context_tokens" "32000",
         "The model's window, from 4000. Default: by the model's name, or as its server says";
     TASK_CONCURRENCY "task_concurrency" "tasks.concurrency" "3",
