@@ -26,6 +26,15 @@ def test_a_new_notebook_is_empty_valid_and_names_its_kernelspec(route, path):
     assert saved.metadata.kernelspec.language == "python"
 
 
+def test_create_works_in_old_and_new_folders(route):
+    (route.root / "old").mkdir(exist_ok=True)
+    made = [Notebook(route.root, path) for path in ["old/a.ipynb", "old/new/b.ipynb"]]
+
+    assert_succeeded(route.run(*(notebook.create() for notebook in made)))
+
+    assert [notebook.sources for notebook in made] == [[], []]
+
+
 def test_create_keeps_an_existing_notebook(route, notebook):
     before = notebook.write("precious").file.read_bytes()
 

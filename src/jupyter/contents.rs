@@ -94,12 +94,12 @@ impl Server {
 
     pub async fn create_parents(&self, path: &str) -> Result<(), ServerError> {
         for (end, _) in path.match_indices('/') {
-            if self.stamp(&path[..end]).await?.is_none() {
-                self.send(
-                    self.contents(Method::PUT, &path[..end]).json(&json!({ "type": "directory" })),
-                )
-                .await?;
-            }
+            let folder = &path[..end];
+            let creation = self.contents(Method::PUT, folder).json(&json!({ "type": "directory" }));
+            match self.send(self.contents(Method::GET, folder).query(&[("content", 0)])).await {
+                Err(error) if error.is_status(StatusCode::NOT_FOUND) => self.send(creation).await,
+                found => found,
+            }?;
         }
         Ok(())
     }
