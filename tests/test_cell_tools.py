@@ -37,6 +37,31 @@ def test_an_edit_can_run_its_cell_and_a_range_stops_at_an_error(route, notebook)
     assert [notebook.texts(3), notebook.texts(4)] == [["41"], ["2"]]
 
 
+def test_quick_cells_are_saved_while_a_slow_one_runs_and_before_an_error(route, notebook):
+    watching = f"while 'late' + '19' not in open({notebook.path!r}).read(): pass"
+    quick = [f"print('late' + '{number}')" for number in range(20)]
+    notebook.write(*quick, watching, *quick, "1 / 0", "'never'")
+
+    [result] = route.run(notebook.use("execute_cells"))
+
+    assert "41 ran before it, and 1 after it did not" in result
+    printed = [[f"late{number}\n"] for number in range(20)]
+    assert [notebook.texts(index) for index in range(41)] == [*printed, [], *printed]
+    assert [notebook.outputs(41)[0]["ename"], notebook.outputs(42)] == ["ZeroDivisionError", []]
+
+
+def test_a_range_names_each_cell_whose_outputs_were_not_saved(account, model):
+    notebook = Notebook(account.workspace)
+    notebook.write(*"01234", f"open({notebook.path!r}, 'w').write('[]')", "'never'")
+
+    [result] = LocalRoute(model, account).run(notebook.use("execute_cells"))
+
+    assert failed(result)
+    assert "never" not in result
+    [named] = re.findall(r"(?:Its outputs|The outputs of (.*)) were not saved", result)
+    assert "[1], [2], [3], [4], [5]".endswith(named)
+
+
 def test_ids_name_cells_wherever_they_have_moved(route, notebook):
     notebook.write(*named("a", "b", "c"))
 

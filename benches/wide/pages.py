@@ -36,14 +36,19 @@ def shows(page: Page, selector: str, text: str = "", *, wanted: bool = True) -> 
     page.wait_for_function(look, arg=[selector, text, wanted], timeout=90_000)
 
 
+def button(chat: Sidebar, label: str) -> Locator:
+    """To look for it by its role would take longer than the work."""
+    return chat.panel.locator(f'button[aria-label="{label}"]')
+
+
 def click(target: Locator, selector: str, text: str = "") -> None:
     target.click()
     shows(target.page, selector, text)
 
 
-def download(button: Locator) -> str:
-    with button.page.expect_download() as started:
-        button.click()
+def download(target: Locator) -> str:
+    with target.page.expect_download() as started:
+        target.click()
     return started.value.path().read_text()
 
 
@@ -62,7 +67,7 @@ def new_thread(chat: Sidebar) -> None:
 
 def thread_cases(chat: Sidebar) -> Cases:
     page, box = chat.page, chat.panel.locator("input[type=search]")
-    listing = partial(click, chat.button("Threads"), ".ls-thread-title")
+    listing = partial(click, button(chat, "Threads"), ".ls-thread-title")
 
     def leave() -> None:
         if box.count():
@@ -83,7 +88,9 @@ def thread_cases(chat: Sidebar) -> Cases:
     yield Case("search the threads", search, prepare=after(leave, listing))
     yield Case("open the long thread", opening, prepare=after(leave, listing, search))
     yield Case(
-        "export the long thread", partial(download, chat.button("Export as Markdown")), "A long one"
+        "export the long thread",
+        partial(download, button(chat, "Export as Markdown")),
+        "A long one",
     )
 
 
@@ -93,7 +100,7 @@ def sidebar(bench: Bench) -> Cases:
     yield Case("load JupyterLab with the notebook", partial(chat.visit, lab, bench.book.path))
     caller = in_turns(bench.model, partial(say, chat), partial(new_thread, chat))
     table = common_tools(bench.workspace, caller)
-    tasks = chat.button("Background tasks")
+    tasks = button(chat, "Background tasks")
     rerun = page.locator(".jp-NotebookPanel-toolbar").get_by_text("stale")
 
     def edited() -> None:

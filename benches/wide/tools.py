@@ -93,7 +93,7 @@ def common_tools(workspace: Workspace, caller: Caller) -> Table:
         "read_cell": ("v50 =", middle),
         "search_notebook": ("v7 =", book | {"pattern": "v7"}),
         "check_notebook": ("reproduces", book),
-        "execute_cells": (f"[{HEAD - 1}]", with_kernel(last=HEAD - 1)),
+        "execute_cells": (f"[{20 * scale}]", with_kernel(last=20 * scale)),
         "run_stale_cells": (f"Reran {HEAD} of", make_stale),
         "list_variables": (f"w{100 * scale - 1}", with_kernel()),
         "run_code": ("42", book | {"code": "6 * 7"}),
@@ -113,7 +113,7 @@ def common_tools(workspace: Workspace, caller: Caller) -> Table:
         "write_todos": (f"of {len(plan)} done", {"todos": plan}),
         "interrupt_kernel": ("sent", book),
         "restart_kernel": ("restarted", with_kernel()),
-        "create_notebook": ("Created", lambda: {"notebook_path": f"new-{next(numbers)}.ipynb"}),
+        "create_notebook": ("Created", lambda: {"notebook_path": f"src/new-{next(numbers)}.ipynb"}),
     }
 
 

@@ -26,10 +26,10 @@ export type Ask = { "type": "probe" } | { "type": "cell", cell_id: string, } | {
  */
 lease: string, ops: Array<Op>, 
 /**
- * Set when `ops` store the outputs of this run, which then ends. If the user has taken
- * the cell over, the answer is `taken_over`.
+ * For each of the `ops`, the run whose outputs it stores, which then ends. If the user has
+ * taken one of their cells over, the answer is `taken_over`.
  */
-run: string | null, } | { "type": "progress", run: string, cell_id: string, execution_count: number | null, 
+runs: Array<string>, } | { "type": "progress", run: string, cell_id: string, execution_count: number | null, 
 /**
  * How many outputs of this run's previous `progress` stand; `outputs` replace the rest.
  * It is 0 the first time that a page hears of a run.

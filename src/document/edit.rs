@@ -24,7 +24,7 @@ pub struct Edited {
     pub ops: Vec<Op>,
     /// For each operation, the whole cell that it changed or deleted.
     pub old_cells: Vec<Option<Json>>,
-    /// `None` if the user has taken over the run, and nothing was applied.
+    /// `None` if the user has taken over one of the runs, and nothing was applied.
     pub saved: Option<Saved>,
     /// What else the save did.
     pub notes: Vec<String>,
@@ -39,11 +39,11 @@ struct Doubt {
 
 impl Documents {
     /// Applies what `plan` makes of the notebook as it is now, and asks it again if the notebook
-    /// changes first. `run` names the run whose outputs these are.
+    /// changes first. `runs` name, for each operation, the run whose outputs it stores.
     pub async fn edit<E: From<DocumentError>>(
         &self,
         path: &str,
-        run: Option<&str>,
+        runs: &[&str],
         mut plan: impl FnMut(&Snapshot) -> Result<Vec<Op>, E>,
     ) -> Result<Edited, E> {
         let (began, mut doubt) = (Instant::now(), None::<Doubt>);
@@ -77,13 +77,14 @@ impl Documents {
             let ops = plan(&before)?;
             let mut old_cells = Vec::new();
             for op in &ops {
-                let is_wanted = run.is_none() && !matches!(op, Op::Insert { .. } | Op::Move { .. });
+                let is_wanted =
+                    runs.is_empty() && !matches!(op, Op::Insert { .. } | Op::Move { .. });
                 old_cells.push(match is_wanted {
                     true => queue.cell(&before, op.cell_id()).await,
                     false => None,
                 });
             }
-            let applied = queue.apply(&before, &ops, run).await;
+            let applied = queue.apply(&before, &ops, runs).await;
             let mut edited = Edited::new(before, ops, old_cells);
             match applied {
                 Ok(Applied::Done(saved)) => {

@@ -183,13 +183,13 @@ impl<'a> Queue<'a> {
         &mut self,
         snapshot: &Snapshot,
         ops: &[Op],
-        run: Option<&str>,
+        runs: &[&str],
     ) -> Result<Applied, Fault> {
         if ops.is_empty() {
             return Ok(Applied::Done(Saved::Yes));
         }
         let applied = match &snapshot.lease {
-            Some(lease) => self.apply_in_tab(lease, ops, run).await?,
+            Some(lease) => self.apply_in_tab(lease, ops, runs).await?,
             None => self.apply_in_storage(ops).await?,
         };
         if matches!(applied, Applied::Done(Saved::Yes)) {
@@ -205,10 +205,10 @@ impl<'a> Queue<'a> {
         &self,
         lease: &Lease,
         ops: &[Op],
-        run: Option<&str>,
+        runs: &[&str],
     ) -> Result<Applied, Fault> {
-        let ask =
-            Ask::Apply { lease: lease.id.clone(), ops: ops.to_vec(), run: run.map(str::to_owned) };
+        let runs = runs.iter().map(|&run| run.into()).collect();
+        let ask = Ask::Apply { lease: lease.id.clone(), ops: ops.to_vec(), runs };
         Ok(match self.documents.pages.ask(&lease.page, &self.path, ask, APPLY_PATIENCE).await {
             Some(Answer::Applied { saved }) => Applied::Done(saved),
             Some(Answer::TakenOver) => Applied::TakenOver,

@@ -33,6 +33,8 @@ pub struct Connection {
     widgets: OutputWidgets,
     /// Why the last run's outputs may not be whole.
     pub gap: Option<&'static str>,
+    /// A probe that has had its turn, and whose reply is yet to come.
+    unanswered: Option<String>,
     /// Those of the last run's gauge.
     pub readings: [Option<String>; 2],
 }
@@ -48,6 +50,7 @@ impl Connection {
             abandoned: None,
             widgets,
             gap: None,
+            unanswered: None,
             readings: Default::default(),
         }
     }
@@ -100,9 +103,9 @@ impl Connection {
         gauge: Option<&str>,
         mut sent: Option<String>,
     ) -> Result<(), String> {
-        let (mut is_idle, mut silences) = (false, 0_u32);
+        let (mut is_idle, mut silences, mut is_quiet) = (false, 0_u32, self.is_ipython);
         while !is_idle {
-            self.readings = Default::default();
+            (self.readings, self.unanswered) = Default::default();
             let probe = match sent.take() {
                 Some(id) => id,
                 None => self.probe(gauge).await?,
@@ -113,6 +116,13 @@ impl Connection {
                 {
                     Some(message) => {
                         self.observe(&message, None).await?;
+                        is_quiet &= message.parent == probe;
+                        // Behind a cell that has failed, IPython would abort what came so soon.
+                        if is_quiet && !has_reply && message.status() == Some(Status::Busy) {
+                            (self.unanswered, self.kernel_session) = (Some(probe), message.session);
+                            (has_reply, has_idle) = (true, true);
+                            break;
+                        }
                         if message.parent == probe {
                             has_idle |= message.status() == Some(Status::Idle);
                             if message.kind == "kernel_info_reply" {
@@ -150,11 +160,9 @@ impl Connection {
             self.link.send(&Request::execute(&code, Trace::None, None)).await?;
         }
         let gauge = run.gauge.as_deref().filter(|_| self.is_ipython);
-        let before = gauge
-            .filter(|_| self.readings[0].is_none())
-            .map(|_| Request::execute("", Trace::None, gauge));
-        if let Some(before) = &before {
-            self.link.send(before).await?;
+        let mut before = self.unanswered.take();
+        if gauge.is_some() && before.is_none() && self.readings[0].is_none() {
+            before = Some(self.probe(gauge).await?);
         }
         let trace = match run.purpose {
             Purpose::Cell | Purpose::Batch => Trace::History,
@@ -163,7 +171,7 @@ impl Connection {
         let request = Request::execute(&run.code, trace, gauge);
         self.link.send(&request).await?;
         run.outputs.send_modify(|_| {});
-        let ending = self.follow(&request.id, before.map(|before| before.id), run).await?;
+        let ending = self.follow(&request.id, before, run).await?;
         if matches!(ending, Ending::Unstoppable | Ending::Queued) {
             self.abandoned = Some(request.id);
         }

@@ -101,9 +101,9 @@ pub enum Ask {
         /// From the latest probe. Once it has expired, nothing is applied.
         lease: String,
         ops: Vec<Op>,
-        /// Set when `ops` store the outputs of this run, which then ends. If the user has taken
-        /// the cell over, the answer is `taken_over`.
-        run: Option<String>,
+        /// For each of the `ops`, the run whose outputs it stores, which then ends. If the user has
+        /// taken one of their cells over, the answer is `taken_over`.
+        runs: Vec<String>,
     },
     /// Shows a cell as running, with its outputs so far. Nothing is saved.
     /// Answered by `shown`, or `taken_over` once the user has rerun or deleted the cell.

@@ -91,6 +91,6 @@ impl Showing {
                 trusted,
             }])
         };
-        documents.edit(path, None, plan).await.map(drop)
+        documents.edit(path, &[], plan).await.map(drop)
     }
 }

@@ -93,8 +93,7 @@ impl Written {
             return Ok(format!("{report} of {path}.{news}"));
         }
         let ran =
-            execute::run_found(call, path, &Anchor { outline: outline.into(), index: place }, None)
-                .await;
+            execute::run_found(call, path, &Anchor { outline: outline.into(), index: place }).await;
         call.step.title = match call.step.title.strip_prefix(&format!("Cell {number} ")) {
             Some(fate) => format!("{verb} cell {number}, which {fate}"),
             None if call.step.title.starts_with("Ran ") => format!("{verb} and ran cell {number}"),

@@ -112,7 +112,7 @@ pub async fn save(
     mut plan: impl FnMut(&Snapshot) -> Result<Vec<Op>>,
 ) -> Result<Edited> {
     let is_planned = AtomicBool::new(false);
-    let editing = call.services.documents.edit(path, None, |now| {
+    let editing = call.services.documents.edit(path, &[], |now| {
         is_planned.store(true, Ordering::Relaxed);
         plan(now)
     });

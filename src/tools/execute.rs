@@ -1,4 +1,4 @@
-//! The tools that run cells and store their outputs.
+//! The tools that run cells.
 
 use std::time::Duration;
 
@@ -7,18 +7,17 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::sync::watch;
 
+use super::backlog::{Backlog, Ran};
 use super::ledger::{Intent, Ledger};
 use super::preview::Effect;
 use super::receipts::Watch;
 use super::registry::Tool;
 use super::target::{Target, last};
-use super::undo::Change;
 use super::{Access, Call, Result, ToolError, refuse, render};
 use crate::analysis::{self, Assessment};
 use crate::document::{Anchor, LiveRun, Snapshot};
-use crate::ipynb::StoredCell;
 use crate::kernel::{Ending, Finished, Purpose, Run};
-use crate::protocol::{CellKind, Json, Op};
+use crate::protocol::{CellKind, Json};
 use crate::wire::Outputs;
 
 /// Run a code cell, save its outputs and return them.
@@ -62,7 +61,7 @@ impl Tool for ExecuteCell {
         };
         let reading = call.services.documents.read_cell(&path, pick);
         let cell = call.unless_stopped(reading, || false).await?;
-        Ok(run_cell(call, cell, None).await? + &news)
+        Ok(run_cell(call, cell, None, &mut Backlog::default()).await? + &news)
     }
 }
 
@@ -140,10 +139,13 @@ pub(super) async fn run_in_order(
     now: &Snapshot,
     errands: &[Errand],
 ) -> Result<String> {
-    let (mut report, mut outputs) = (Vec::new(), Vec::new());
+    let (mut report, mut outputs, mut backlog) = (Vec::new(), Vec::new(), Backlog::default());
     for (done, errand) in errands.iter().enumerate() {
         let place = errand.place;
-        let result = run_found(call, &now.path, &now.anchor(place), Some(errand)).await;
+        let result = match find_again(call, &now.path, &now.anchor(place)).await {
+            Ok(cell) => run_cell(call, cell, Some(errand), &mut backlog).await,
+            Err(error) => Err(error),
+        };
         outputs.extend(call.step.output.take().map(|text| format!("Cell {}:\n{text}", place + 1)));
         let is_refused = result.is_err();
         report.push(result.unwrap_or_else(|error| error.to_string()));
@@ -159,20 +161,25 @@ pub(super) async fn run_in_order(
             if is_refused && call.ok {
                 call.step.title = format!("Stopped at cell {}", place + 1);
             }
+            report.extend(backlog.finish(call).await.err().map(|error| error.to_string()));
             return refuse(report.join("\n"));
         }
+    }
+    if let Err(error) = backlog.finish(call).await {
+        call.step.title = "Ran cells, whose outputs are not saved".into();
+        return refuse(format!("the cells ran. {error}\n{}", report.join("\n")));
     }
     call.step.output = Some(call.brief(&outputs.join("\n")));
     Ok(report.join("\n"))
 }
 
 /// Runs a cell that was looked at or written a moment ago, if it still has that source.
-pub(super) async fn run_found(
-    call: &mut Call<'_>,
-    path: &str,
-    cell: &Anchor,
-    errand: Option<&Errand>,
-) -> Result<String> {
+pub(super) async fn run_found(call: &mut Call<'_>, path: &str, cell: &Anchor) -> Result<String> {
+    let cell = find_again(call, path, cell).await?;
+    run_cell(call, cell, None, &mut Backlog::default()).await
+}
+
+async fn find_again(call: &Call<'_>, path: &str, cell: &Anchor) -> Result<(Snapshot, usize, Json)> {
     let pick = |now: &Snapshot| match cell.find_in(&now.outline) {
         Some(place) if now.outline.0[place].digest == cell.outline.0[cell.index].digest => {
             Ok(place)
@@ -181,25 +188,30 @@ pub(super) async fn run_found(
             "the cell was not run, because it has just been edited or deleted. Read it again.",
         ),
     };
-    let cell = call.unless_stopped(call.services.documents.read_cell(path, pick), || false).await?;
-    run_cell(call, cell, errand).await
+    call.unless_stopped(call.services.documents.read_cell(path, pick), || false).await
 }
 
+/// The outputs of an `errand`, which is one of several, may be left in the backlog.
 async fn run_cell(
     call: &mut Call<'_>,
     (start, place, old_cell): (Snapshot, usize, Json),
     errand: Option<&Errand>,
+    backlog: &mut Backlog,
 ) -> Result<String> {
+    let may_wait = errand.is_some();
     let errand = match errand {
         Some(errand) => errand,
         None => &Errand::all(call, &start, &[place])[0],
     };
-    call.services.lineage.observe(&start);
+    // Outputs that are about to be replaced say nothing of the runs that we have recorded.
+    if backlog.is_empty() {
+        call.services.lineage.observe(&start);
+    }
     call.point_at(&start.path, &start.cells[place].id, place);
     let (mut live, file) =
         (LiveRun::new(&start, place), call.services.notebooks.track(&start.path));
-    let (finished, outputs) =
-        run_on_kernel(call, &start, place, &mut live, errand.watch.expression()).await?;
+    let running = run_on_kernel(call, &start, place, &mut live, errand.watch.expression());
+    let (finished, outputs) = backlog.during(call, running).await?;
     let has_run = !matches!(finished.ending, Ending::Aborted | Ending::Queued);
     call.note_kernel(&start, &finished, outputs.execution_count.filter(|_| has_run));
     if has_run {
@@ -218,15 +230,9 @@ async fn run_cell(
     {
         call.note(error);
     }
-    let list = outputs.list(0);
-    let new = has_run.then(|| StoredCell {
-        outputs: list.iter().map(Json::of).collect(),
-        execution_count: outputs.execution_count,
-        trusted: true,
-        ..StoredCell::default()
-    });
-    let stored = store_outputs(call, &start, place, &live, old_cell, new).await;
-    call.displays.update(&call.services.documents, &start, place, &outputs, &finished.kernel).await;
+    let (list, count, path) = (outputs.list(0), outputs.execution_count, start.path.clone());
+    let ran = Ran { start, place, live, old_cell, outputs, kernel: finished.kernel, has_run };
+    let stored = backlog.add(call, ran, may_wait && finished.ending == Ending::Ok).await;
 
     let (number, problem) = (place + 1, problem(&finished.ending, call.services.execute_timeout));
     call.ok = finished.ending == Ending::Ok;
@@ -235,9 +241,9 @@ async fn run_cell(
         None if call.ok => format!("Ran cell {number}"),
         None => format!("Cell {number} raised an error"),
     };
-    let count = outputs.execution_count.map_or(" ".into(), |count| count.to_string());
+    let count = count.map_or(" ".into(), |count| count.to_string());
     let shown = call.bounded(render::outputs(&list)) + &call.attach_plots(&list);
-    let mut report = format!("Cell [{place}] In[{count}] of {}:\n{shown}", start.path);
+    let mut report = format!("Cell [{place}] In[{count}] of {path}:\n{shown}");
     for receipt in errand.watch.receipts(&finished.readings) {
         report.extend([if receipt.stands_out { "\nWarning: " } else { "\nData: " }, &receipt.text]);
         call.step.receipts.push(receipt);
@@ -245,12 +251,12 @@ async fn run_cell(
     call.step.output = (problem.is_none() && stored.is_ok()).then(|| call.brief(&shown));
     match (problem.map(|(_, problem)| problem), stored) {
         (None, Ok(())) => Ok(report),
-        (Some(problem), _) if !has_run => refuse(problem),
+        (Some(problem), Ok(())) if !has_run => refuse(problem),
+        (Some(problem), Err(error)) if !has_run => refuse(format!("{problem} {error}")),
         (Some(problem), Ok(())) => refuse(format!("{problem}\n{report}")),
-        (problem, Err(error)) => refuse(format!(
-            "{} Its outputs were not saved: {error}\n{report}",
-            problem.as_deref().unwrap_or("the cell ran.")
-        )),
+        (problem, Err(error)) => {
+            refuse(format!("{} {error}\n{report}", problem.as_deref().unwrap_or("the cell ran.")))
+        }
     }
 }
 
@@ -331,60 +337,6 @@ async fn run_on_kernel(
     let finished = finished
         .map_err(|error| ToolError::Refused(format!("cell [{place}] was not run: {error}.")))?;
     Ok((finished, outputs.borrow().clone()))
-}
-
-/// Gives the cell its `new` outputs, wherever it has moved. With none, a tab gets the old ones back.
-async fn store_outputs(
-    call: &mut Call<'_>,
-    start: &Snapshot,
-    place: usize,
-    live: &LiveRun,
-    old_cell: Json,
-    new: Option<StoredCell>,
-) -> Result<()> {
-    const TAKEN_OVER: &str = "The user reran or deleted this cell while it ran, so these outputs are not in the notebook.";
-    let has_run = new.is_some();
-    let StoredCell { outputs, execution_count, trusted, .. } =
-        new.unwrap_or_else(|| StoredCell::of(&old_cell));
-    let anchor = start.anchor(place);
-    let plan = |now: &Snapshot| {
-        let cell = anchor.find_in(&now.outline).map(|place| &now.cells[place]);
-        let cell = cell.filter(|cell| {
-            // A tab tells us of a rerun. In a file it shows as a counter that we have not seen.
-            let known = [None, execution_count, start.cells[place].execution_count];
-            let is_rerun = !now.is_on_screen() && !known.contains(&cell.execution_count);
-            cell.kind == CellKind::Code
-                && !live.is_taken_over
-                && !is_rerun
-                && (has_run || now.is_on_screen())
-        });
-        let op = cell.map(|cell| Op::SetOutputs {
-            id: cell.id.clone(),
-            outputs: outputs.clone(),
-            execution_count,
-            trusted,
-        });
-        Result::Ok(op.into_iter().collect())
-    };
-    let mut edited = call.services.documents.edit(&start.path, Some(&live.id), plan).await?;
-    call.step.path = Some(edited.before.path.clone());
-    call.latest = edited.saved.is_some().then(|| edited.result());
-    if edited.before.path != start.path {
-        call.note(format!("The notebook has been renamed to {}.", edited.before.path));
-    }
-    match (has_run, edited.ops.is_empty() || edited.saved.is_none()) {
-        (false, _) => {}
-        (true, true) => call.note(TAKEN_OVER),
-        (true, false) => {
-            edited.old_cells = vec![Some(old_cell)];
-            // Undoing the edit that led to this run takes its outputs with it.
-            if call.step.diff.is_none() {
-                call.keep_for_undo(&edited.before.path, &Change::of_cells(&edited));
-            }
-            call.tell_of_save(&edited)?;
-        }
-    }
-    Ok(())
 }
 
 /// What went wrong apart from an exception in the code: words for a step's title, and for the model.

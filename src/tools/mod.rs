@@ -1,5 +1,6 @@
 //! The one registry of tools, for every kind of agent.
 
+mod backlog;
 pub mod batch;
 mod board;
 mod briefing;

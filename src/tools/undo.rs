@@ -71,7 +71,7 @@ impl Tools {
         match change {
             Change::Cells { before, ops, old_cells } => {
                 match documents
-                    .edit(path, None, |now| inverse(before, ops, old_cells, now))
+                    .edit(path, &[], |now| inverse(before, ops, old_cells, now))
                     .await?
                     .saved
                 {

@@ -173,6 +173,25 @@ def test_a_cell_that_the_user_reruns_is_theirs(lab, notebook, screen, agent):
     expect(screen.outputs).to_have_text(["mine"])
 
 
+def test_deleting_one_of_the_cells_that_share_a_save_spares_the_rest(lab, notebook, screen, agent):
+    screen.visit(notebook.write(*"0123", TWO_PARTS)).page.evaluate("link.holds = 'apply'")
+    agent.start(notebook.use("execute_cells"))
+    # A slow first save earns a long rest, in which the quick cells run.
+    screen.until("link.held.length")
+    screen.settle()
+    screen.page.evaluate("link.release(), link.holds = 'apply'")
+    screen.until("link.held.length")
+
+    screen.editor(2).click()
+    screen.command("notebook:delete-cell")
+    screen.page.evaluate("link.release()")
+    (lab.root / "go").touch()
+
+    agent.finish()
+    expect(screen.prompts).to_have_text(["[1]:", "[2]:", "[4]:", "[5]:"])
+    assert [notebook.texts(index) for index in range(4)] == [["0"], ["1"], ["3"], ["one\ntwo\n"]]
+
+
 def test_a_cell_that_the_user_deletes_stays_deleted(lab, notebook, screen, agent):
     start_run(notebook, screen, agent, "b")
 

@@ -5,10 +5,13 @@ import type { ThreadSummary } from '../protocol';
 import { IconButton } from './Icon';
 import { useServices, useSession } from './services';
 
+const ROWS_AT_ONCE = 100;
+
 export function ThreadList({ onClose }: { onClose: () => void }): JSX.Element {
   const { session } = useServices();
   const threads = useSession(state => state.threads);
   const [filter, setFilter] = useState('');
+  const [limit, setLimit] = useState(ROWS_AT_ONCE);
   const filterBox = useRef<HTMLInputElement>(null);
   useEffect(() => void session.listThreads(), [session]);
 
@@ -35,7 +38,7 @@ export function ThreadList({ onClose }: { onClose: () => void }): JSX.Element {
         </p>
       )}
       <ul>
-        {shown?.map(thread => (
+        {shown?.slice(0, limit).map(thread => (
           <ThreadRow
             key={thread.id}
             thread={thread}
@@ -43,6 +46,13 @@ export function ThreadList({ onClose }: { onClose: () => void }): JSX.Element {
             onGone={() => filterBox.current?.focus()}
           />
         ))}
+        {shown && shown.length > limit && (
+          <li className="ls-thread">
+            <button type="button" className="ls-text-button" onClick={() => setLimit(2 * limit)}>
+              Show more
+            </button>
+          </li>
+        )}
       </ul>
     </section>
   );

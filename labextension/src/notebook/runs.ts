@@ -27,7 +27,7 @@ export class Runs {
   ) {}
 
   show({ run: id, cell_id: cellId, execution_count: count, keep, outputs }: Progress): Answer {
-    if (this.isTakenOver(id, [cellId])) {
+    if (this.isTakenOver(id, cellId)) {
       return { type: 'taken_over' };
     }
     const cell = this._cells.findCode(cellId);
@@ -49,8 +49,8 @@ export class Runs {
   }
 
   /** A run that is new to this page loses its cell to a run of the user's that is under way. */
-  isTakenOver(id: string, cellIds: string[]): boolean {
-    if (!this._runs.has(id) && cellIds.every(cellId => this.isRunByUser(cellId))) {
+  isTakenOver(id: string, cellId: string): boolean {
+    if (!this._runs.has(id) && this.isRunByUser(cellId)) {
       this._takenOver.add(id);
     }
     return this._takenOver.has(id);

@@ -90,7 +90,7 @@ export class Tab {
         return json === null ? { type: 'stale' } : { type: 'cell', json };
       }
       case 'apply':
-        return this._disk.inTurn(() => this._apply(ask.lease, ask.ops, ask.run));
+        return this._disk.inTurn(() => this._apply(ask.lease, ask.ops, ask.runs));
       case 'progress':
         return this.runs.show(ask);
     }
@@ -176,16 +176,13 @@ export class Tab {
   }
 
   /** Nothing is awaited between the checks and the change. */
-  private async _apply(leaseId: string, ops: Op[], run: string | null): Promise<Answer> {
+  private async _apply(leaseId: string, ops: Op[], runs: string[]): Promise<Answer> {
     if (this._context.isDisposed) {
       return refused({ type: 'not_open' });
     }
-    if (run !== null) {
-      this.runs.pause(run);
-      const cellIds = ops.map(op => op.id);
-      if (this.runs.isTakenOver(run, cellIds)) {
-        return { type: 'taken_over' };
-      }
+    runs.forEach(run => this.runs.pause(run));
+    if (runs.some((run, at) => this.runs.isTakenOver(run, ops[at]?.id ?? ''))) {
+      return { type: 'taken_over' };
     }
     const lease = this._lease;
     const isLeased = lease?.id === leaseId && performance.now() < lease.endsAt;
@@ -196,10 +193,9 @@ export class Tab {
       return refused({ type: 'read_only' });
     }
     const hasUserEdits = this._unsaved.byUser;
-    this.views.change(this._targetOf(ops), () => this._cells.apply(ops));
-    if (run !== null) {
-      this.runs.forget(run);
-    }
+    const target = this._targetOf(runs.length > 0 ? ops.at(-1) : ops[0]);
+    this.views.change(target, () => this._cells.apply(ops));
+    runs.forEach(run => this.runs.forget(run));
     const saved = await this._save(hasUserEdits);
     // A tab that closed before it could save has taken the change with it.
     return saved.type === 'failed' && this._context.isDisposed
@@ -227,8 +223,8 @@ export class Tab {
     }
   }
 
-  /** The first cell that `ops` change. A deleted one is shown by its neighbour. */
-  private _targetOf([op]: Op[]): ITarget | null {
+  /** A deleted cell is shown by its neighbour. */
+  private _targetOf(op: Op | undefined): ITarget | null {
     if (op?.op === 'delete') {
       const cells = this._cells.shared;
       const index = cells.findIndex(cell => cell.id === op.id);

@@ -161,7 +161,7 @@ impl<'a> Batch<'a> {
                 });
             Ok::<_, BatchError>(ops.into_iter().collect())
         };
-        self.report.notes.extend(self.job.documents.edit(self.job.path, None, plan).await?.notes);
+        self.report.notes.extend(self.job.documents.edit(self.job.path, &[], plan).await?.notes);
         Ok(())
     }
 
@@ -181,7 +181,7 @@ impl<'a> Batch<'a> {
             });
             Ok::<_, BatchError>(ops.collect())
         };
-        let edited = self.job.documents.edit(self.job.path, Some("batch"), plan).await?;
+        let edited = self.job.documents.edit(self.job.path, &["batch"], plan).await?;
         if edited.ops.len() < unsaved.len() {
             self.report.notes.push(
                 "A cell was edited or deleted meanwhile, so its outputs are not saved.".into(),
