@@ -58,8 +58,7 @@ def in_graph(lab: Lab) -> Callable[[str], str]:
 
 @contextlib.contextmanager
 def in_script(account: Account, lab: Lab | None) -> Iterator[Callable[[str], str]]:
-    server = lab and {"LANGSTAGE_JUPYTER_SERVER_URL": lab.url, "LANGSTAGE_JUPYTER_TOKEN": lab.token}
-    server = server and server | {"JUPYTER_RUNTIME_DIR": lab.runtime}
+    server = lab and lab.settings | {"JUPYTER_RUNTIME_DIR": lab.runtime}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     command, variables = [account.python, "-c", SCRIPT], account.environment(server)
     with subprocess.Popen(command, cwd=account.workspace, env=variables, **pipes) as script:

@@ -19,7 +19,7 @@ from .measuring import in_turn, timed
 RUNS = 7
 # The number of keys, and the seconds between two.
 PACES = {"a held key": (300, 1 / 30), "flat out": (900, 0.0)}
-ENOUGH_ROWS = re.compile(r" 1/\d{3}\+")
+ENOUGH_ROWS = re.compile(r" 1/([89]\d|\d{3})\+")
 FRAME_END = b"\x1b[?25l"
 HAS_KEY = {"LANGGRAPH_API_KEY": KEY}
 AGENT = """
@@ -101,11 +101,11 @@ def on_server(folder: Path, threads: int, steps: int) -> None:
             return 1000 * in_turn(RUNS, lambda: timed(lambda: server.post(route, body)))[0]
 
         listing = floor("threads/search", limit=100, sort_by="updated_at", select=["thread_id"])
-        history = floor(f"threads/{thread}/history", limit=9)
+        first, screenful = (floor(f"threads/{thread}/history", limit=rows) for rows in (5, 35))
         report("Server, threads", account, "talker", "-c", server.url)
         print(f"{'':<24}the server's answer {listing:.0f} ms")
         report("Server, checkpoints", account, "Message", "-c", server.url, f"--thread={thread}")
-        print(f"{'':<24}the server's answer {history:.0f} ms")
+        print(f"{'':<24}the server's answer {first:.0f} ms, and for a screenful {screenful:.0f} ms")
 
 
 def main() -> None:

@@ -3,17 +3,14 @@
 import json
 import re
 import sys
-from pathlib import Path
 
 from support.events import of_type, stored_events
 from support.graphs import Thread, interrupt_in
 from support.lab import free_port
+from support.mcp_clients import TOOL_SERVER, TOOL_SERVER_SETTINGS
 from support.model import call
 from support.services import serving
 from support.waiting import wait_until
-
-SERVER = Path(__file__).with_name("support") / "tool_server.py"
-STDIO = f"command = {json.dumps(sys.executable)}\nargs = [{json.dumps(str(SERVER))}]\n"
 
 
 def configure(account, text):
@@ -32,7 +29,9 @@ def until_offered(lab, model, tool):
 
 def test_a_servers_tools_work_under_the_modes_and_a_crash_repeats_nothing(account, launch, model):
     secret = "made-up-token-1234"
-    configure(account, f'[mcp.servers.house]\n{STDIO}env = {{ HOUSE_TOKEN = "${{MINE}}" }}')
+    configure(
+        account, f'[mcp.servers.house]\n{TOOL_SERVER_SETTINGS}env = {{ HOUSE_TOKEN = "${{MINE}}" }}'
+    )
     lab, mark = launch(env={"MINE": secret}), account.workspace / "mark"
     until_offered(lab, model, "mcp_house_look")
 
@@ -83,7 +82,7 @@ def test_servers_that_are_down_slow_or_a_workspaces_hold_nothing_up(account, mod
         (account.workspace / name).write_text(theirs)
     (account.workspace / ".env").write_text("LANGSTAGE_CONFIG_HOME=.")
 
-    with serving(account, port, sys.executable, SERVER, str(port), env={"WHO": "web"}) as web:
+    with serving(account, port, sys.executable, TOOL_SERVER, str(port), env={"WHO": "web"}) as web:
         look = call("mcp_web_look", name="WHO")
         model.script(look, lambda _: [web.kill(), web.wait(), look][-1], "Done.")
         finished = account.run("--ask", "Look.")

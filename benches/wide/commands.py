@@ -72,6 +72,8 @@ def inspector(bench: Bench) -> Cases:
     yield Case("the long thread", steps, prepare=screens.close)
     keys = {
         "search the threads": (threads, f"fpart-99.csv{ENTER}", "A long one"),
+        "the stats": (threads, "s", "Threads by agent"),
+        "delete a thread": (threads, f"jd{ENTER}", "Deleted"),
         "open a step": (steps, ENTER, "Tab tree"),
         "go to the far end of the long thread": (steps, "G", "input"),
     }

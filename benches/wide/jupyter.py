@@ -6,8 +6,9 @@ from functools import partial
 
 from support.graphs import SPEC, Thread, write_agent
 from support.lab import Lab
-from support.mcp_clients import McpClient, over_http, over_stdio
+from support.mcp_clients import TOOL_SERVER_SETTINGS, McpClient, over_http, over_stdio
 from support.model import Call
+from support.waiting import wait_until
 
 from .puppet import GO, WAIT
 from .routes import route_cases
@@ -134,6 +135,28 @@ def as_client(bench: Bench, client: McpClient) -> Cases:
 
 def mcp(bench: Bench) -> Cases:
     return as_client(bench, bench.stack.enter_context(over_http(bench.lab())))
+
+
+def mcp_attached(bench: Bench) -> Cases:
+    client = over_stdio(bench.account, env=address_of(bench.lab()))
+    return as_client(bench, bench.stack.enter_context(client))
+
+
+def mcp_server_of_the_user(bench: Bench) -> Cases:
+    settings = bench.account.home / ".langstage/config.toml"
+    settings.parent.mkdir(exist_ok=True)
+    settings.write_text(f"[mcp.servers.house]\n{TOOL_SERVER_SETTINGS}")
+    bench.stack.callback(settings.unlink)
+    lab = bench.lab()
+
+    def offering() -> Caller | None:
+        caller = Chat(bench, lab).caller
+        return caller if "mcp_house_look" in caller.offered else None
+
+    caller = wait_until(offering, "the server's tools")
+    yield Case(
+        "a call", partial(caller.use, "mcp_house_look", name="X"), "unset", caller.new_thread
+    )
 
 
 def mcp_on_files(bench: Bench) -> Cases:

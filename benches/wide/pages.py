@@ -11,12 +11,13 @@ from support.sidebar import Sidebar
 from support.web_page import WebPage
 
 from .puppet import GO
-from .timing import Case, Cases
+from .timing import Case, Cases, numbers
 from .tools import common_tools, in_turns, new_value
-from .workspace import HEAD, Bench
+from .workspace import Bench
 
 # Those whose work is drawn in the open notebook, and two that read from it.
 ON_SCREEN = ["get_notebook_state", "read_cell", "execute_cells", "modify_cell", "execute_cell"]
+IN_CHAT = ["run_code", "write_todos", "edit_file", "write_file"]
 AFTER_STALE = ["insert_code_cell", "move_cell", "delete_cell"]
 ENDED = '.ls-chat[data-activity="idle"] .ls-reply'
 LONG_THREAD = (".ls-reply", "I will read the next part.")
@@ -116,7 +117,7 @@ def sidebar(bench: Bench) -> Cases:
         shows(page, ".ls-stale-badge")
 
     def in_root_cell() -> None:
-        line = page.locator(".jp-Cell .cm-line", has_text=f"v{HEAD} =").first
+        line = page.locator(".jp-Cell .cm-line", has_text=f"v{bench.workspace.head} =").first
         line.click()
         page.keyboard.press("End")
         if line.inner_text().endswith("0"):
@@ -129,6 +130,10 @@ def sidebar(bench: Bench) -> Cases:
         bench.model.chosen = Call("modify_cell", edit())
         say(chat, GO, "#langstage-chat button", "Approve")
 
+    def no_picker() -> None:
+        if page.locator(".ls-picker").count():
+            page.locator(".ls-picker-title button").click()
+
     def no_tasks() -> None:
         if page.locator(".ls-task-title").count():
             tasks.click()
@@ -136,12 +141,15 @@ def sidebar(bench: Bench) -> Cases:
     yield from caller.cases(table, only=ON_SCREEN)
     yield Case("rerun the stale cells", mend, prepare=edited)
     yield Case("mark stale cells after a key", mark, prepare=in_root_cell)
-    yield from caller.cases(table, only=AFTER_STALE)
+    yield from caller.cases(table, only=[*AFTER_STALE, *IN_CHAT])
     undo = partial(click, chat.button("Undo this turn"), ".ls-chat", "Undid 1 change")
     yield Case("undo a turn", undo, prepare=edited)
     approve = partial(click, chat.button("Approve"), ENDED, "Done.")
     yield Case("approve an edit", approve, prepare=asking)
     yield from thread_cases(chat)
+    model = chat.panel.locator('[aria-label^="Model: "]')
+    yield Case("open the model picker", partial(click, model, ".ls-picker"), prepare=no_picker)
+    no_picker()
     yield Case("list the tasks", partial(click, tasks, ".ls-task-title"), prepare=no_tasks)
 
 
@@ -156,11 +164,19 @@ def web_page(bench: Bench) -> Cases:
         page.evaluate("sessionStorage.clear(), localStorage.clear()")
         visit()
 
+    def upload() -> None:
+        sent = bench.workspace.root / ".." / f"sent-{next(numbers)}.bin"
+        sent.hardlink_to(bench.workspace.root / "upload.bin")
+        page.locator("input[type=file]").set_input_files(sent)
+        shows(page, ".web-entry-name", sent.name)
+
     pane = "[role=tabpanel]"
     clicks = {
         "a notebook": (web.entry(bench.book.path), ".web-cell", "v0 ="),
         "a table": (web.entry("data.csv"), ".web-viewer th", "region"),
         "a text": (web.entry("long.txt"), ".web-viewer", "value_1 ="),
+        "a picture": (web.entry("plot.png"), ".web-viewer img"),
+        "the plan": (web.tab("Plan"), pane, "No plan yet"),
         "a folder": (web.entry("src"), ".web-entry-name", "part-1"),
         "the canvas": (web.tab("Canvas"), f"{pane} article", "Sales are"),
         "the board": (web.tab("Board"), ".ls-task-title"),
@@ -170,5 +186,6 @@ def web_page(bench: Bench) -> Cases:
     yield Case("load the long thread", partial(visit, "?thread=long", LONG_THREAD))
     for name, target in clicks.items():
         yield Case(f"open {name}", partial(click, *target), prepare=afresh)
+    yield Case("upload", upload, prepare=afresh)
     yield Case("a turn", partial(say, web, "Hello."), prepare=partial(new_thread, web))
     yield from thread_cases(web)

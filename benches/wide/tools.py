@@ -11,7 +11,9 @@ from support.web import Web
 
 from .puppet import WAIT, Puppet
 from .timing import Case, Cases, numbers, require_cases
-from .workspace import HEAD, SCHEDULE, Workspace
+from .workspace import SCHEDULE, Workspace
+
+PLOT = "from IPython.display import Image\nImage('plot.png')"
 
 # By a tool or a route, and any remark: what is expected, and its arguments or what makes them.
 Table = dict[str, tuple[str | Callable[[], bool], dict | Callable[[], dict]]]
@@ -93,10 +95,12 @@ def common_tools(workspace: Workspace, caller: Caller) -> Table:
         "read_cell": ("v50 =", middle),
         "search_notebook": ("v7 =", book | {"pattern": "v7"}),
         "check_notebook": ("reproduces", book),
-        "execute_cells": (f"[{20 * scale}]", with_kernel(last=20 * scale)),
-        "run_stale_cells": (f"Reran {HEAD} of", make_stale),
+        "execute_cells": (f"[{workspace.head - 1}]", with_kernel(last=workspace.head - 1)),
+        "run_stale_cells": (f"Reran {workspace.head} of", make_stale),
         "list_variables": (f"w{100 * scale - 1}", with_kernel()),
         "run_code": ("42", book | {"code": "6 * 7"}),
+        "run_code, a plot": ("image", book | {"code": PLOT}),
+        "read_file, a picture": ("plot.png", {"path": "plot.png"}),
         "read_more": ("value_", long_result),
         "modify_cell": ("Modified", partial(new_value, workspace)),
         "execute_cell": ("Cell [0] In[", book | {"cell_index": 0}),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_output
+from PIL import Image
 
 from support.account import Account
 from support.lab import Lab
@@ -20,8 +21,6 @@ from support.web_page import picture, write_files
 from ..measuring import OFFLINE
 from .puppet import Puppet
 
-# How many cells a run of several takes. Under a server each is saved, so all would take minutes.
-HEAD = 5
 # It is due only on a leap day.
 SCHEDULE = {"name": "Digest", "cron": "0 3 29 2 *", "prompt": "Sum up"}
 
@@ -31,13 +30,14 @@ class Workspace:
 
     There are 100 cells and variables, 1,000 files, a table of 20,000 rows, a text of 2,000 lines,
     an upload of 5 MB, 200 threads and one of 100 steps, 30 canvas items, 100 tasks, 10 schedules,
-    20 sessions and a plan of 5 steps.
+    20 sessions, a plan of 5 steps and a picture of a megapixel. A run of several cells takes the
+    head, which has 5.
     """
 
     def __init__(self, folder: Path, scale: int) -> None:
         self.account, self.scale = Account(folder, OFFLINE), scale
         self.root, self.dice = self.account.workspace, random.Random(scale)
-        self.book = Notebook(self.root)
+        self.book, self.head = Notebook(self.root), 5 * scale
         self.text, self.upload = self.lines(2000 * scale), self.dice.randbytes(scale * 5_000_000)
         add_threads(self.account, 200 * scale, 100 * scale)
         files = {f"src/part-{n // 50}/module-{n}.py": self.lines(80) for n in range(1000 * scale)}
@@ -46,6 +46,9 @@ class Workspace:
         )
         files |= {"data.csv": "id,region,value\n" + "".join(rows), "upload.bin": self.upload}
         write_files(self.root, files | {"long.txt": self.text})
+        Image.effect_mandelbrot((1000, 1000 * scale), (-2, -1, 1, 1), 50).save(
+            self.root / "plot.png"
+        )
         self.cells = self.make_cells()
         self.items = [f"item-{number}" for number in range(30 * scale)]
         self.fill_board()
@@ -57,7 +60,7 @@ class Workspace:
         """As after a run. Those of the head depend on the first, and the rest on the next."""
         values, cells = [], []
         for n in range(100 * self.scale):
-            root = 0 if n < HEAD else HEAD
+            root = 0 if n < self.head else self.head
             parent = self.dice.randrange(root, n) if n > root else None
             values.append(1 if parent is None else values[parent] + 1)
             source = f"v{n} = {0 if parent is None else f'v{parent}'} + 1\nprint(v{n})"
@@ -119,8 +122,4 @@ class Bench:
 
 def address_of(lab: Lab) -> dict[str, object]:
     """The variables that lead another process to this server."""
-    return {
-        "LANGSTAGE_JUPYTER_SERVER_URL": lab.url,
-        "LANGSTAGE_JUPYTER_TOKEN": lab.token,
-        "JUPYTER_RUNTIME_DIR": lab.runtime,
-    }
+    return lab.settings | {"JUPYTER_RUNTIME_DIR": lab.runtime}

@@ -2,6 +2,9 @@
 
 import contextlib
 import functools
+import json
+import sys
+from pathlib import Path
 
 import httpx2
 from anyio.from_thread import start_blocking_portal
@@ -10,6 +13,11 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.types import Implementation
 
 from .waiting import PATIENCE
+
+TOOL_SERVER = Path(__file__).with_name("tool_server.py")
+TOOL_SERVER_SETTINGS = (
+    f"command = {json.dumps(sys.executable)}\nargs = [{json.dumps(str(TOOL_SERVER))}]\n"
+)
 
 
 class McpClient:

@@ -15,8 +15,8 @@ use super::widgets::{self, Column};
 use crate::inspector::step::{self, Flags, Step};
 use crate::inspector::{GONE, Query, Result, Status, Thread, View, text};
 
-/// The first page is small, since each checkpoint holds the whole state.
-const LATEST: u32 = 8;
+/// The first page is small and the next ones grow, since each checkpoint holds the whole state.
+const LATEST: u32 = 4;
 
 pub struct History {
     pub thread: Thread,
@@ -94,8 +94,9 @@ impl History {
             });
         }
         let (news, thread) = (self.find(), self.thread.clone());
-        self.feed.load_more(jobs, self.seeking.is_some(), |inspector, before| async move {
-            inspector.steps(&thread, Some(&before), step::PER_PAGE).await
+        let limit = (2 * self.feed.list.rows.len() as u32).clamp(LATEST, step::PER_PAGE);
+        self.feed.load_more(jobs, self.seeking.is_some(), move |inspector, before| async move {
+            inspector.steps(&thread, Some(&before), limit).await
         });
         if let Some(step) = self.feed.list.selected().filter(|_| self.pane.is_open) {
             let (thread, own) = (self.thread.clone(), step.clone());
