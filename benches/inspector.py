@@ -14,7 +14,7 @@ from support.langgraph_dev import KEY, langgraph_dev
 from support.many_threads import add_threads
 from support.terminal import ENTER, Terminal
 
-from .measuring import in_turn, timed
+from .measuring import median_ms
 
 RUNS = 7
 # The number of keys, and the seconds between two.
@@ -98,7 +98,7 @@ def on_server(folder: Path, threads: int, steps: int) -> None:
         server.http.post(f"{server.url}threads/{thread}/runs/wait", json=run).raise_for_status()
 
         def floor(route: str, **body: object) -> float:
-            return 1000 * in_turn(RUNS, lambda: timed(lambda: server.post(route, body)))[0]
+            return median_ms(lambda: server.post(route, body), RUNS)
 
         listing = floor("threads/search", limit=100, sort_by="updated_at", select=["thread_id"])
         first, screenful = (floor(f"threads/{thread}/history", limit=rows) for rows in (5, 35))

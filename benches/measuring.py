@@ -45,6 +45,17 @@ def in_turn(runs: int, *sides: Callable[[], float]) -> list[float]:
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
+def spread(milliseconds: list[float]) -> str:
+    """The median, the 95th percentile and the worst."""
+    high = statistics.quantiles(milliseconds, n=20, method="inclusive")[-1]
+    figures = [statistics.median(milliseconds), high, max(milliseconds)]
+    return "".join(f"{figure:>7.1f} ms" for figure in figures)
+
+
+def median_ms(work: Callable[[], object], runs: int = 5) -> float:
+    return 1000 * statistics.median(timed(work) for _ in range(runs))
+
+
 def print_row(name: str, ours: float, peer: float, floor: float | None = None) -> None:
     """Of times in seconds."""
     row = f"{name:<38}ours {1000 * ours:7.1f} ms  peer {1000 * peer:7.1f} ms {peer / ours:6.1f}x"

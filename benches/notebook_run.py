@@ -4,14 +4,14 @@ All of them start the same kernel, that of the peers' environment.
 """
 
 import argparse
-import statistics
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from support.account import Account, write_json
 from support.notebooks import Notebook
 
-from .measuring import OFFLINE, time_command
+from .measuring import OFFLINE, in_turn, time_command
 
 KERNEL = {"name": "shared", "display_name": "Shared", "language": "python"}
 
@@ -53,11 +53,8 @@ def main() -> None:
         runners = commands(account, options.peer, Notebook(account.workspace).path)
         print(f"{'cells':>6}" + "".join(f"{name:>18}" for name in runners))
         for cells in options.cells:
-            _, *rounds = [
-                [time_run(account, command, options.peer, cells) for command in runners.values()]
-                for _ in range(options.runs + 1)
-            ]
-            medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
+            sides = (partial(time_run, account, it, options.peer, cells) for it in runners.values())
+            medians = in_turn(options.runs, *sides)
             figures = (f"{time:.2f} s, {time / medians[0]:.1f}x" for time in medians)
             print(f"{cells:>6}" + "".join(f"{figure:>18}" for figure in figures), flush=True)
 

@@ -4,7 +4,6 @@ The floor is the same edit made directly in the page: what JupyterLab needs to d
 """
 
 import argparse
-import statistics
 import time
 
 from nbformat.v4 import new_code_cell, new_output
@@ -15,6 +14,7 @@ from support.routes import assert_succeeded
 from support.screen import Screen
 
 from .browser import lab_in_chromium
+from .measuring import spread
 
 # A cell in view, so that no scrolling is measured.
 INDEX = 2
@@ -95,12 +95,7 @@ def measure(screen: Screen, model: ScriptedModel, cells: int, runs: int) -> None
                         f"jupyterapp.shell.currentWidget.model.sharedModel.deleteCell({INDEX})"
                     )
         for who, (_, *taken) in times.items():
-            figures = (
-                statistics.median(taken),
-                statistics.quantiles(taken, n=20, method="inclusive")[-1],
-                max(taken),
-            )
-            print(f"{f'{kind}, {who}':<28}" + "".join(f"{ms:>7.1f} ms" for ms in figures))
+            print(f"{f'{kind}, {who}':<28}{spread(taken)}")
 
 
 def main() -> None:

@@ -129,6 +129,9 @@ def main() -> None:
             print(f"{count} cells: first look {first} ms, an edit and its save {edit} ms")
         for library in ("pandas", "polars"):
             print(f"Receipt, 10M rows, {library}: {time_receipts(model, library):.1f} ms")
+        if not options.files:
+            print(f"To see what a rerun spares, name notebooks or put some in {RUNNABLE}.")
+            return
         print(f"\n{'':<32}{'cells':>6}{'changes':>9}{'spared':>8}{'wrong':>7}")
         for file in options.files if options.changes else []:
             cells, counts, wrong = spared(model, file, options.changes)

@@ -8,19 +8,22 @@ from pathlib import Path
 from support.account import Account
 from support.web import Web
 
-from .measuring import OFFLINE
-from .web_stage import median_ms, started
+from .measuring import OFFLINE, median_ms
+from .web_stage import started
 
 
 def drain(web: Web, count: int) -> float:
     """Seconds from the first request until all have ended. Both sides run three at a time."""
     began = time.perf_counter()
-    last = [web.add_task(f"What is in row {number}?") for number in range(count)][-1]
+    added = [web.add_task(f"What is in row {number}?") for number in range(count)]
     unfinished = ["api/tasks?state=queued", "api/tasks?state=ongoing"]
-    while web.task(last)["state"] != "done" or any(web.get(each).json() for each in unfinished):
+    while not web.task(added[-1])["finished_at"] or any(
+        web.get(each).json() for each in unfinished
+    ):
         time.sleep(0.05)
     seconds = time.perf_counter() - began
-    done = sum("row" in task["result"] for task in web.get("api/tasks?state=done").json())
+    ended = web.get("api/tasks?state=done").json()
+    done = len({task["task_id"] for task in ended if "row" in task["result"]} & {*added})
     if done < count:
         errors = {task["error"] for task in web.get("api/tasks?state=failed").json()}
         print(f"FAULT in {web.root.parent.name}: only {done} of {count} tasks are done. {errors}")

@@ -2,7 +2,6 @@
 
 import argparse
 import random
-import statistics
 import time
 
 from playwright.sync_api import Locator, expect
@@ -14,6 +13,7 @@ from support.replies import words
 from support.sidebar import Sidebar
 
 from .browser import lab_in_chromium
+from .measuring import spread
 
 WORDS_A_SECOND = 100
 
@@ -68,13 +68,7 @@ def type_into(field: Locator, keys: int) -> list[float]:
 
 def report(state: str, fields: dict[str, Locator], keys: int) -> None:
     for name, field in fields.items():
-        latencies = type_into(field, keys)
-        figures = (
-            statistics.median(latencies),
-            statistics.quantiles(latencies, n=20)[-1],
-            max(latencies),
-        )
-        print(f"{f'{name}, {state}':<44}" + "".join(f"{ms:>7.1f} ms" for ms in figures), flush=True)
+        print(f"{f'{name}, {state}':<44}{spread(type_into(field, keys))}", flush=True)
 
 
 def measure(sidebar: Sidebar, lab: Lab, model: ScriptedModel, messages: int, keys: int) -> None:

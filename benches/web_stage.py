@@ -8,7 +8,7 @@ import statistics
 import tempfile
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from support.account import Account
 from support.waiting import is_listening
 from support.web import Client, Web
 
-from .measuring import OFFLINE
+from .measuring import OFFLINE, median_ms
 
 
 @contextlib.contextmanager
@@ -61,15 +61,6 @@ async def turns_a_second(port: int, sessions: int, turns: int) -> float:
     began = time.perf_counter()
     await asyncio.gather(*(converse(port, turns) for _ in range(sessions)))
     return sessions * turns / (time.perf_counter() - began)
-
-
-def median_ms(action: Callable[[], object], runs: int = 5) -> float:
-    times = []
-    for _ in range(runs):
-        began = time.perf_counter()
-        action()
-        times.append(1000 * (time.perf_counter() - began))
-    return statistics.median(times)
 
 
 def longest_wait_during(web: Web, route: str) -> float:

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::FutureExt;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::{Ending, Link, Purpose, Run};
@@ -103,38 +104,48 @@ impl Connection {
         gauge: Option<&str>,
         mut sent: Option<String>,
     ) -> Result<(), String> {
-        let (mut is_idle, mut silences, mut is_quiet) = (false, 0_u32, self.is_ipython);
-        while !is_idle {
-            (self.readings, self.unanswered) = Default::default();
+        let (mut silences, mut is_quiet) = (0_u32, self.is_ipython);
+        loop {
+            self.readings = Default::default();
             let probe = match sent.take() {
                 Some(id) => id,
                 None => self.probe(gauge).await?,
             };
-            let (mut has_reply, mut has_idle) = (false, false);
-            while !(has_reply && has_idle) {
-                match self.receive(if has_reply { IOPUB_LAG } else { SILENCE_BEFORE_CHECK }).await?
-                {
-                    Some(message) => {
+            let (mut has_begun, mut has_reply, mut has_idle) = (false, false, false);
+            loop {
+                // Behind a cell that has failed, IPython would abort what came before the probe's end.
+                let has_had_turn = (has_reply && has_idle) || (has_begun && is_quiet);
+                let message = match has_had_turn {
+                    true => self.link.receive().now_or_never().transpose()?,
+                    false if has_reply => self.receive(IOPUB_LAG).await?,
+                    false => self.receive(SILENCE_BEFORE_CHECK).await?,
+                };
+                match message {
+                    Some(message) if message.parent != probe => {
                         self.observe(&message, None).await?;
-                        is_quiet &= message.parent == probe;
-                        // Behind a cell that has failed, IPython would abort what came so soon.
-                        if is_quiet && !has_reply && message.status() == Some(Status::Busy) {
-                            (self.unanswered, self.kernel_session) = (Some(probe), message.session);
-                            (has_reply, has_idle) = (true, true);
+                        is_quiet = false;
+                        // Another cell has got in since.
+                        if has_begun && message.kind == "execute_input" {
                             break;
                         }
-                        if message.parent == probe {
-                            has_idle |= message.status() == Some(Status::Idle);
-                            if message.kind == "kernel_info_reply" {
-                                self.is_ipython =
-                                    message.get::<String>(&["implementation"]).as_deref()
-                                        == Some("ipython");
-                            }
-                            if message.kind.ends_with("_reply") {
-                                self.readings[0] = message.reading();
-                                (has_reply, self.kernel_session) = (true, message.session);
-                            }
+                    }
+                    Some(message) => {
+                        self.observe(&message, None).await?;
+                        has_begun |= message.status().is_some();
+                        has_idle |= message.status() == Some(Status::Idle);
+                        if message.kind == "kernel_info_reply" {
+                            let name = message.get::<String>(&["implementation"]);
+                            self.is_ipython = name.as_deref() == Some("ipython");
                         }
+                        if message.kind.ends_with("_reply") {
+                            self.readings[0] = message.reading();
+                            (has_reply, self.kernel_session) = (true, message.session);
+                        }
+                    }
+                    None if has_had_turn => {
+                        self.unanswered = (!has_reply).then_some(probe);
+                        (self.is_starting, self.abandoned) = (false, None);
+                        return Ok(());
                     }
                     // The subscription to IOPub was not up yet.
                     None if has_reply => break,
@@ -148,10 +159,7 @@ impl Connection {
                     }
                 }
             }
-            is_idle = has_reply && has_idle;
         }
-        (self.is_starting, self.abandoned) = (false, None);
-        Ok(())
     }
 
     pub async fn execute(&mut self, run: &Run) -> Result<Ending, String> {

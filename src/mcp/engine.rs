@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use reqwest::{RequestBuilder, StatusCode};
+use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
@@ -33,12 +33,10 @@ pub struct Attached {
 
 #[derive(Clone)]
 enum Place {
-    Server(Server, Whereabouts),
+    /// With the announcement of its engine, if we may go there directly.
+    Server(Server, Option<PathBuf>),
     /// Whichever launch runs on this workspace.
-    Workspace {
-        state_dir: PathBuf,
-        root: PathBuf,
-    },
+    Workspace { state_dir: PathBuf, root: PathBuf },
 }
 
 impl Engine {
@@ -47,17 +45,19 @@ impl Engine {
         let route = Route::configured(settings).await?;
         let root = settings.workspace_root.as_ref().unwrap_or(&settings.cwd).clone();
         let state_dir = settings.state_dir_of(&root);
-        let place = match &route {
-            Route::Server { server, .. } => {
-                let found = server.ask_our_extension("whereabouts").await?;
-                found.map(|found| Place::Server(server.clone(), found))
-            }
-            Route::Local if Launch::running(&state_dir, &root).is_empty() => None,
-            Route::Local => Some(Place::Workspace { state_dir, root }),
-        };
-        let Some(place) = place else { return Ok(Self::Own(Runtime::open(settings, route)?)) };
         let loopback = http::client_for(&url::Url::parse("http://127.0.0.1").expect("it is a URL"));
         let loopback = loopback.build().map_err(|error| Failure::new("NoClient", error))?;
+        let place = match &route {
+            Route::Server { server, .. }
+                if let Some(found) = server.ask_our_extension("whereabouts").await? =>
+            {
+                Place::Server(server.clone(), shortcut(server, found, &loopback).await)
+            }
+            Route::Local if !Launch::running(&state_dir, &root).is_empty() => {
+                Place::Workspace { state_dir, root }
+            }
+            _ => return Ok(Self::Own(Runtime::open(settings, route)?)),
+        };
         Ok(Self::Attached(Attached { place, loopback }))
     }
 
@@ -93,6 +93,20 @@ impl Engine {
             runtime.close().await;
         }
     }
+}
+
+/// Jupyter's proxy costs 3 ms. It is passed by unless another proxy, or a container's wall, stands in between.
+async fn shortcut(
+    server: &Server,
+    found: Whereabouts,
+    client: &reqwest::Client,
+) -> Option<PathBuf> {
+    let file = found.announcement?;
+    let launch =
+        Launch::announced_in(&file).filter(|launch| launch.server_port == server.port())?;
+    let asking = launch.request(client, Method::GET, "whereabouts").timeout(10 * POLL).send();
+    let direct: Whereabouts = asking.await.ok()?.json().await.ok()?;
+    direct.announcement.filter(|same| *same == file)
 }
 
 enum Trouble {
@@ -158,19 +172,13 @@ impl Attached {
     fn request(&self, route: &str) -> Result<RequestBuilder, Trouble> {
         let launches = match &self.place {
             Place::Workspace { state_dir, root } => Launch::running(state_dir, root),
-            // Jupyter's proxy costs 3 ms. It is passed by only if nothing else stands in between.
-            Place::Server(server, Whereabouts { announcement }) => {
-                match announcement.as_deref().and_then(Launch::announced_in) {
-                    Some(launch) if launch.server_port == server.port() => vec![launch],
-                    _ => return Ok(server.post_to_our_extension(route)),
-                }
-            }
+            Place::Server(server, file) => match file.as_deref().and_then(Launch::announced_in) {
+                Some(launch) => vec![launch],
+                None => return Ok(server.post_to_our_extension(route)),
+            },
         };
         match &launches[..] {
-            [Launch { port, secret, .. }] => {
-                let request = self.loopback.post(format!("http://127.0.0.1:{port}/{route}"));
-                Ok(request.header("x-langstage-secret", secret))
-            }
+            [launch] => Ok(launch.request(&self.loopback, Method::POST, route)),
             [] => Err(Trouble::Away(
                 "the JupyterLab on this workspace has ended. Start it again, or restart this MCP server to work without it".into(),
             )),

@@ -4,6 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use reqwest::{Client, Method, RequestBuilder};
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempPath};
 
@@ -17,7 +18,7 @@ pub struct Launch {
 }
 
 /// An engine's answer to a client that Jupyter has let in.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Whereabouts {
     pub announcement: Option<PathBuf>,
 }
@@ -35,20 +36,27 @@ impl Launch {
         Ok(NamedTempFile::from_parts(file.persist(&path)?, TempPath::try_from_path(path)?))
     }
 
-    /// `None` also for a file that no process has locked, which was left by a crash or copied here.
     pub fn announced_in(file: &Path) -> Option<Self> {
         let file = file.is_file().then(|| File::open(file))?.ok()?;
         let is_held = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
         is_held.then(|| serde_json::from_reader(BufReader::new(file)).ok())?
     }
 
-    /// Removes the announcements of those that have ended.
+    /// Removes any file that no process has locked, which was left by a crash or copied here.
     pub fn running(state_dir: &Path, workspace: &Path) -> Vec<Self> {
         let files = fs::read_dir(state_dir.join("launches")).into_iter().flatten().flatten();
         let running = files.map(|entry| entry.path()).filter_map(|file| {
-            Self::announced_in(&file).or_else(|| fs::remove_file(&file).ok().and(None))
+            if File::open(&file).is_ok_and(|file| file.try_lock().is_ok()) {
+                let _ = fs::remove_file(&file);
+            }
+            Self::announced_in(&file)
         });
         let workspace = dunce::canonicalize(workspace).unwrap_or_default();
         running.filter(|launch| launch.workspace == workspace).collect()
+    }
+
+    pub fn request(&self, client: &Client, method: Method, route: &str) -> RequestBuilder {
+        let request = client.request(method, format!("http://127.0.0.1:{}/{route}", self.port));
+        request.header("x-langstage-secret", &self.secret)
     }
 }

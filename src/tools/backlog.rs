@@ -34,8 +34,9 @@ pub struct Ran {
 pub struct Backlog {
     waiting: Vec<Ran>,
     rests_until: Option<Instant>,
-    /// What came of each save, which the call has yet to take note of.
-    stored: Vec<(Vec<Ran>, Result<Edited>)>,
+    /// The places of cells whose save has failed, and the first cause, until they are reported.
+    unsaved: Vec<usize>,
+    cause: Option<ToolError>,
 }
 
 impl Ran {
@@ -75,20 +76,19 @@ impl Backlog {
         let place = ran.place;
         self.waiting.push(ran);
         let is_resting = self.rests_until.is_some_and(|time| Instant::now() < time);
-        let has_failed = self.stored.iter().any(|(_, edited)| edited.is_err());
-        if !(may_wait && is_resting) || has_failed {
+        if !(may_wait && is_resting) || self.cause.is_some() {
             self.store(call).await;
         }
-        self.enter(call, Some(place))
+        self.report(Some(place))
     }
 
     pub async fn finish(mut self, call: &mut Call<'_>) -> Result<()> {
         self.store(call).await;
-        self.enter(call, None)
+        self.report(None)
     }
 
     /// So that no outputs wait for a slow cell.
-    pub async fn during<T>(&mut self, call: &Call<'_>, run: impl Future<Output = T>) -> T {
+    pub async fn during<T>(&mut self, call: &mut Call<'_>, run: impl Future<Output = T>) -> T {
         let ended = CancellationToken::new();
         let running = async { (run.await, ended.cancel()).0 };
         let storing = async {
@@ -101,39 +101,37 @@ impl Backlog {
         tokio::join!(running, storing).0
     }
 
-    async fn store(&mut self, call: &Call<'_>) {
-        let (documents, began) = (&call.services.documents, Instant::now());
+    async fn store(&mut self, call: &mut Call<'_>) {
+        let (services, began) = (call.services, Instant::now());
         let mut groups = vec![std::mem::take(&mut self.waiting)];
-        while let Some(group) = groups.pop().filter(|group| !group.is_empty()) {
+        while let Some(mut group) = groups.pop().filter(|group| !group.is_empty()) {
+            let (documents, path) = (&services.documents, &group[group.len() - 1].start.path);
             let runs = Vec::from_iter(group.iter().map(|ran| &*ran.live.id));
             let plan = |now: &Snapshot| {
                 let ops = group.iter().map(|ran| ran.op(now)).collect::<Option<_>>();
                 Result::Ok(ops.unwrap_or_default())
             };
-            let edited = documents.edit(&group[group.len() - 1].start.path, &runs, plan).await;
+            let edited = documents.edit(path, &runs, plan).await;
             // The user has one of the cells, which must not cost the others their outputs.
             if group.len() > 1 && edited.as_ref().is_ok_and(|edited| !is_applied(edited)) {
-                groups.extend(group.into_iter().rev().map(|ran| vec![ran]));
+                groups.extend([group.split_off(group.len() / 2), group]);
                 continue;
+            }
+            if let Err(error) = edited.and_then(|edited| record(call, &group, edited)) {
+                self.unsaved.extend(group.iter().map(|ran| ran.place));
+                self.cause.get_or_insert(error);
             }
             for Ran { start, place, outputs, kernel, .. } in &group {
                 call.displays.update(documents, start, *place, outputs, kernel).await;
             }
-            self.stored.push((group, edited));
             self.rests_until = Some(Instant::now() + LONGEST_REST.min(REST * began.elapsed()));
         }
     }
 
-    /// Records the saves. An error says which outputs are missing, other than `own` alone.
-    fn enter(&mut self, call: &mut Call<'_>, own: Option<usize>) -> Result<()> {
-        let (mut unsaved, mut cause) = (Vec::new(), None::<ToolError>);
-        for (group, edited) in self.stored.drain(..) {
-            if let Err(error) = edited.and_then(|edited| enter(call, &group, edited)) {
-                unsaved.extend(group.iter().map(|ran| ran.place));
-                cause.get_or_insert(error);
-            }
-        }
-        let Some(cause) = cause else { return Ok(()) };
+    /// `own` is the cell that the words are about.
+    fn report(&mut self, own: Option<usize>) -> Result<()> {
+        let Some(cause) = self.cause.take() else { return Ok(()) };
+        let unsaved = std::mem::take(&mut self.unsaved);
         if own.is_some_and(|own| unsaved == [own]) {
             return refuse(format!("Its outputs were not saved: {cause}"));
         }
@@ -146,7 +144,7 @@ fn is_applied(edited: &Edited) -> bool {
     !edited.ops.is_empty() && edited.saved.is_some()
 }
 
-fn enter(call: &mut Call<'_>, group: &[Ran], mut edited: Edited) -> Result<()> {
+fn record(call: &mut Call<'_>, group: &[Ran], mut edited: Edited) -> Result<()> {
     let path = edited.before.path.clone();
     call.step.path = Some(path.clone());
     call.latest = edited.saved.is_some().then(|| edited.result());

@@ -203,15 +203,28 @@ async fn run_cell(
         Some(errand) => errand,
         None => &Errand::all(call, &start, &[place])[0],
     };
-    // Outputs that are about to be replaced say nothing of the runs that we have recorded.
-    if backlog.is_empty() {
-        call.services.lineage.observe(&start);
+    match backlog.is_empty() {
+        true => call.services.lineage.observe(&start),
+        false => call.services.lineage.follow(&start),
     }
     call.point_at(&start.path, &start.cells[place].id, place);
     let (mut live, file) =
         (LiveRun::new(&start, place), call.services.notebooks.track(&start.path));
-    let running = run_on_kernel(call, &start, place, &mut live, errand.watch.expression());
-    let (finished, outputs) = backlog.during(call, running).await?;
+    let (run, outputs) = call.new_run(&start.cells[place].source, Purpose::Cell, &start);
+    let (services, run) = (call.services, Run { gauge: errand.watch.expression(), ..run });
+    let showing = async {
+        live.stream(&services.documents, outputs.clone()).await;
+        std::future::pending().await
+    };
+    let running = async {
+        tokio::select! {
+            finished = services.kernels.run(&start.path, run) => finished,
+            never = showing => never,
+        }
+    };
+    let finished = (backlog.during(call, running).await)
+        .map_err(|error| ToolError::Refused(format!("cell [{place}] was not run: {error}.")))?;
+    let outputs = outputs.borrow().clone();
     let has_run = !matches!(finished.ending, Ending::Aborted | Ending::Queued);
     call.note_kernel(&start, &finished, outputs.execution_count.filter(|_| has_run));
     if has_run {
@@ -315,28 +328,6 @@ impl Call<'_> {
             self.note("The kernel has restarted since the last run, so earlier variables and imports are gone.");
         }
     }
-}
-
-async fn run_on_kernel(
-    call: &Call<'_>,
-    start: &Snapshot,
-    place: usize,
-    live: &mut LiveRun,
-    gauge: Option<String>,
-) -> Result<(Finished, Outputs)> {
-    let services = call.services;
-    let (run, outputs) = call.new_run(&start.cells[place].source, Purpose::Cell, start);
-    let showing = async {
-        live.stream(&services.documents, outputs.clone()).await;
-        std::future::pending().await
-    };
-    let finished = tokio::select! {
-        finished = services.kernels.run(&start.path, Run { gauge, ..run }) => finished,
-        never = showing => never,
-    };
-    let finished = finished
-        .map_err(|error| ToolError::Refused(format!("cell [{place}] was not run: {error}.")))?;
-    Ok((finished, outputs.borrow().clone()))
 }
 
 /// What went wrong apart from an exception in the code: words for a step's title, and for the model.

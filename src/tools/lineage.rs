@@ -71,6 +71,13 @@ impl Lineage {
         }
     }
 
+    /// Follows the cells' ids alone, for a notebook that does not show its latest runs yet.
+    pub fn follow(&self, now: &Snapshot) {
+        if is_python(&now.kernel) {
+            self.with(&now.path, |known| known.follow(now));
+        }
+    }
+
     /// It is stored with the next assessment.
     pub fn record(&self, path: &str, run: Run, is_replay: bool) {
         self.with(path, |known| {
@@ -114,6 +121,11 @@ impl Lineage {
 
 impl Known {
     fn observe(&mut self, now: &Snapshot) {
+        self.follow(now);
+        self.is_unsaved |= self.history.observe(&now.cells);
+    }
+
+    fn follow(&mut self, now: &Snapshot) {
         self.is_unsaved |= self.revision.is_none();
         if self.outline != *now.outline {
             let renamed = self.outline.renamed_for(&now.outline);
@@ -122,6 +134,5 @@ impl Known {
             self.is_unsaved |= !self.outline.ids().eq(now.outline.ids());
             self.outline = Outline::clone(&now.outline);
         }
-        self.is_unsaved |= self.history.observe(&now.cells);
     }
 }
