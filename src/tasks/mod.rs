@@ -81,22 +81,23 @@ impl Worker {
         let (mut changes, mut ticks) = (self.runtime.board().watch(), tokio::time::interval(TICK));
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let (mut fired_until, mut last_fault) = (Utc::now(), None);
-        loop {
-            let mut outcome = Ok(());
+        // The task of a process that has died keeps its place, ahead of those that were waiting.
+        let mut outcome = self.keep_time(&mut fired_until);
+        while !closing.is_cancelled() {
+            let fault = outcome.and(self.take_work()).err().map(|error| error.to_string());
+            if let Some(fault) = fault.as_ref().filter(|_| fault != last_fault) {
+                tracing::error!("background tasks are held up: {fault}");
+            }
+            (last_fault, outcome) = (fault, Ok(()));
             tokio::select! {
                 biased;
-                () = closing.cancelled() => break,
+                () = closing.cancelled() => {}
                 _ = ticks.tick() => outcome = self.keep_time(&mut fired_until),
                 Some(ended) = self.jobs.join_next_with_id() => {
                     self.claims.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
                 }
                 _ = changes.changed() => {}
             }
-            let fault = outcome.and(self.take_work()).err().map(|error| error.to_string());
-            if let Some(fault) = fault.as_ref().filter(|_| fault != last_fault) {
-                tracing::error!("background tasks are held up: {fault}");
-            }
-            last_fault = fault;
         }
         while self.jobs.join_next().await.is_some() {}
     }
