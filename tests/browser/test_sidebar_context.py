@@ -55,11 +55,14 @@ def test_chips_show_what_is_sent_and_can_be_removed(lab, model, screen, sidebar)
 
 def test_files_and_cells_are_mentioned_and_images_pasted(lab, model, screen, sidebar):
     notebook = Notebook(lab.root).write("alpha = 1", "beta = 2")
-    (lab.root / "data/raw").mkdir(parents=True)
-    (lab.root / "data/raw/sales 2024.csv").write_text("a,b\n")
     model.script("Seen.")
     page = screen.visit(notebook).page
     options = sidebar.options
+    sidebar.input.press_sequentially("@analysis")
+    expect(options).to_have_text(["analysis.ipynb"])
+    sidebar.input.fill("")
+    (lab.root / "data/raw").mkdir(parents=True)
+    (lab.root / "data/raw/sales 2024.csv").write_text("a,b\n")
 
     sidebar.input.press_sequentially("Load @sal")
     expect(options).to_have_text(["sales 2024.csv data/raw/"])

@@ -33,6 +33,10 @@ export class FileFinder {
 
   /** Matches in a file's name come first, then those nearer to `folder` and to the root. */
   async find(query: string, folder: string): Promise<Mention[]> {
+    // Each `@` looks afresh, as the agent may have just written the file.
+    if (query === '') {
+      this._listings.clear();
+    }
     const typed = query.slice(0, Math.max(0, query.lastIndexOf('/')));
     const starts = [PathExt.join(folder, typed), typed, folder, ''];
     const wanted = query.toLowerCase();
