@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from support.many_threads import add_threads
 from support.model import Hold, call
 from support.notebooks import Notebook
 from support.web_page import FIGURE, WebPage, frame_in, picture, write_files
@@ -127,6 +128,20 @@ def test_the_plan_follows_the_thread_whose_id_is_in_the_address(serve, model, pa
     web.button("Threads").click()
     web.panel.locator(".ls-thread-open", has_text="other").click()
     expect(web.replies).to_have_text(["Other"])
+
+
+def test_a_long_list_of_threads_grows_on_request_and_is_filtered_whole(account, serve, page):
+    add_threads(account, 149, 1)
+    web = WebPage(page).visit(serve("--demo"))
+    titles, search = web.panel.locator(".ls-thread-title"), web.panel.get_by_role("searchbox")
+    web.button("Threads").click()
+    expect(titles).to_have_count(100)
+    search.fill("question 148")
+    expect(titles).to_have_text(["Question 148"])
+    search.fill("")
+    web.button("Show more").click()
+    expect(titles).to_have_count(150)
+    expect(web.button("Show more")).to_be_hidden()
 
 
 def test_slash_commands_mentions_and_starters_fill_the_message(serve, page):
