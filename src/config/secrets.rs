@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::{RwLock, RwLockReadGuard};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// How the name of a variable that holds a secret ends.
@@ -88,16 +89,30 @@ impl Secrets {
     /// The JSON of `value`, with its strings masked.
     pub fn to_json(&self, value: &impl Serialize) -> serde_json::Result<String> {
         let json = serde_json::to_string(value)?;
-        let occurs = |Masking { plain, .. }: &Masking| {
-            let quoted = Value::from(plain.as_str()).to_string();
-            json.contains(&quoted[1..quoted.len() - 1])
-        };
-        if !self.all().iter().any(occurs) {
+        if !self.may_be_in(&json) {
             return Ok(json);
         }
         let mut value = serde_json::to_value(value)?;
         self.mask_strings(&mut value);
         Ok(value.to_string())
+    }
+
+    /// What `json` holds, with its strings masked.
+    pub fn parse_json<T: DeserializeOwned>(&self, json: &str) -> serde_json::Result<T> {
+        if !self.may_be_in(json) {
+            return serde_json::from_str(json);
+        }
+        let mut value = serde_json::from_str(json)?;
+        self.mask_strings(&mut value);
+        serde_json::from_value(value)
+    }
+
+    /// Writers of JSON differ in what they escape, but all leave ASCII letters and digits alone.
+    fn may_be_in(&self, json: &str) -> bool {
+        self.all().iter().any(|Masking { plain, .. }| {
+            let mut runs = plain.split(|letter: char| !letter.is_ascii_alphanumeric());
+            runs.all(|run| memchr::memmem::find(json.as_bytes(), run.as_bytes()).is_some())
+        })
     }
 
     pub fn mask_strings(&self, value: &mut Value) {

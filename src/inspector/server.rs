@@ -100,11 +100,8 @@ impl Server {
         self.client.request(method, http::under(&self.url, path)).timeout(STATE_LIMIT)
     }
 
-    /// With its secrets masked.
     async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
-        let mut value = self.parse(&self.text(request).await?)?;
-        self.secrets.mask_strings(&mut value);
-        serde_json::from_value(value).map_err(|error| self.bad_answer(error))
+        self.parse(&self.text(request).await?)
     }
 
     async fn text(&self, request: RequestBuilder) -> Result<String> {
@@ -125,8 +122,10 @@ impl Server {
         Ok(if body.is_empty() { "null".into() } else { body })
     }
 
+    /// With its secrets masked.
     fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T> {
-        serde_json::from_str(&without_lone_surrogates(text)).map_err(|error| self.bad_answer(error))
+        let parsed = self.secrets.parse_json(&without_lone_surrogates(text));
+        parsed.map_err(|error| self.bad_answer(error))
     }
 
     fn bad_answer(&self, error: serde_json::Error) -> Failure {
@@ -225,10 +224,8 @@ impl Source for Server {
         let page: Vec<&RawValue> =
             serde_json::from_str(&text).map_err(|error| self.bad_answer(error))?;
         // Each holds the whole state, so only two are parsed at a time.
-        let read = |at: usize| {
-            let parsed = page.get(at).map(|raw| self.parse::<Checkpoint>(raw.get())).transpose();
-            parsed.map(|parsed| parsed.map(|parsed| parsed.masked(&self.secrets)))
-        };
+        let read =
+            |at: usize| page.get(at).map(|raw| self.parse::<Checkpoint>(raw.get())).transpose();
         let (mut steps, mut older) = (Vec::new(), read(0)?);
         while let Some(own) = older.take().filter(|_| steps.len() < limit as usize) {
             older = read(steps.len() + 1)?;

@@ -22,6 +22,13 @@ fn a_word_is_masked_only_beside_its_name() {
 }
 
 #[test]
+fn json_is_masked_however_its_writer_escapes() {
+    let json = r#"["sk\u002dsk-0123\u0022\u00e9456789", "sk 0123 456789"]"#;
+    let parsed: [String; 2] = secrets().parse_json(json).unwrap();
+    assert_eq!(parsed, ["[masked:A_API_KEY]", "sk 0123 456789"]);
+}
+
+#[test]
 fn two_values_of_one_name_are_each_put_back() {
     let (secrets, text) = (secrets(), format!("{KEY} or another-key-0123"));
     secrets.add_variable("A_API_KEY", "another-key-0123");
