@@ -1,6 +1,8 @@
 """How soon `langshark` shows its first screen and answers a key, on many threads and steps."""
 
 import argparse
+import contextlib
+import io
 import re
 import statistics
 import tempfile
@@ -101,11 +103,13 @@ def on_server(folder: Path, threads: int, steps: int) -> None:
             return median_ms(lambda: server.post(route, body), RUNS)
 
         listing = floor("threads/search", limit=100, sort_by="updated_at", select=["thread_id"])
+        lookup = median_ms(lambda: server.get(f"threads/{thread}"), RUNS)
         first, screenful = (floor(f"threads/{thread}/history", limit=rows) for rows in (5, 35))
         report("Server, threads", account, "talker", "-c", server.url)
         print(f"{'':<24}the server's answer {listing:.0f} ms")
         report("Server, checkpoints", account, "Message", "-c", server.url, f"--thread={thread}")
-        print(f"{'':<24}the server's answer {first:.0f} ms, and for a screenful {screenful:.0f} ms")
+        print(f"{'':<24}the server's answers {lookup:.0f} + {first:.0f} ms")
+        print(f"{'':<24}its answer for a screenful {screenful:.0f} ms")
 
 
 def main() -> None:
@@ -115,7 +119,9 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         on_workspace(Path(scratch), options.threads, options.steps)
-        on_server(Path(scratch), options.threads, options.steps)
+        # The end of the server's log would bury the figures.
+        with contextlib.redirect_stderr(io.StringIO()):
+            on_server(Path(scratch), options.threads, options.steps)
 
 
 if __name__ == "__main__":
