@@ -35,7 +35,7 @@ def time_run(account: Account, command: list[str | Path], peer: Path, cells: int
     sources = [f"x{number} = {number} * 2\nprint(x{number})" for number in range(cells)]
     notebook = Notebook(account.workspace).write(*sources, kernelspec=KERNEL)
     seconds = time_command(account, command, "", {"PATH": f"{peer}:/usr/bin:/bin"})
-    if notebook.texts(-1) != [f"{2 * (cells - 1)}\n"]:
+    if "".join(notebook.texts(-1)) != f"{2 * (cells - 1)}\n":
         raise SystemExit(f"{command} did not save the outputs.")
     return seconds
 
