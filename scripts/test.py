@@ -4,6 +4,7 @@ import argparse
 import os
 import shutil
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import environment
@@ -22,7 +23,10 @@ CARGO_OPTIONS = [
 
 def check(*command: str) -> None:
     print(f"\n$ {' '.join(command)}", flush=True)
-    subprocess.run([shutil.which(command[0]) or command[0], *command[1:]], cwd=ROOT, check=True)
+    program = shutil.which(command[0])
+    if not program:
+        sys.exit(f"`{command[0]}` is not on PATH. The README says what must be installed.")
+    subprocess.run([program, *command[1:]], cwd=ROOT, check=True)
 
 
 def set_up(*, lint: bool) -> None:
