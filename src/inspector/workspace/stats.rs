@@ -26,8 +26,9 @@ pub fn of_workspace(folder: &Path, store: &Store) -> Stored<Stats> {
         let parts = ["", "-wal"].map(|end| folder.join(format!("{file}{end}")).metadata());
         Figure::new(file, DecimalBytes(parts.into_iter().flatten().map(|part| part.len()).sum()))
     };
+    // The path is last, since a long one wraps and would push the sizes out of the panel.
     let stored =
-        vec![Figure::new("Folder", folder.display()), size(store::FILE), size(checkpoints::FILE)];
+        vec![size(store::FILE), size(checkpoints::FILE), Figure::new("Folder", folder.display())];
     let panels = vec![
         Panel::new("Storage", stored),
         Panel::new("Threads by agent", counts(THREADS)?),
