@@ -69,6 +69,14 @@ impl Storage for Server {
         // Our parser names the cause and the position, where the server only quotes the start.
         let text = self.text(path).await.ok();
         let diagnosis = text.and_then(|text| Notebook::parse(text.into(), Origin::File).err());
+        if diagnosis.is_none()
+            && let Ok(Some(now)) = self.stamp(path).await
+            && now != stamp
+        {
+            // Another program has finished its save between the two reads.
+            let notebook = Notebook::parse(self.notebook(path).await?, Origin::Server)?;
+            return Ok(Loaded::new(notebook, Some(now)));
+        }
         Err(diagnosis.map_or(fault, Fault::Unreadable))
     }
 
