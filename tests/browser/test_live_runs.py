@@ -13,7 +13,7 @@ TWO_PARTS = f"print('one')\n{wait_for_file('go')}print('two')"
 
 RICH = {
     "plot": "import matplotlib.pyplot as plt\nplt.plot([1, 3, 2]);",
-    "html": "from IPython.display import HTML\nHTML('<b id=bold>x</b><script>scripted = true</script>')",
+    "html": "from IPython.display import HTML\nHTML('<b id=bold>x</b><script>hit = true</script>')",
     "plotly": "import plotly.graph_objects as go\ngo.Figure(go.Bar(y=[1, 3, 2]))",
     "slider": "import ipywidgets\nslider = ipywidgets.IntSlider(7)\nslider",
     "output": "out = ipywidgets.Output()\ndisplay(out)\nwith out:\n    print('captured')",
@@ -98,7 +98,7 @@ def test_rich_outputs_render_in_a_notebook_that_the_agent_makes(notebook, screen
     expect(cell["slider"].locator(".widget-readout")).to_have_text("7")
     expect(cell["plotly"].locator(".bars .point")).to_have_count(3)
     expect(cell["plot"].locator("img")).to_have_count(1)
-    assert screen.page.evaluate("scripted") is True
+    assert screen.page.evaluate("hit") is True
     assert screen.page.evaluate("link.open[0].dirty") is False
 
     cell["slider"].get_by_role("slider").press("ArrowRight")
